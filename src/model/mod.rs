@@ -1,0 +1,13 @@
+//! What every agent's history has in common. Nothing here knows a file or a JSON layout.
+
+mod call;
+mod message;
+mod reference;
+mod session;
+pub mod time;
+
+pub use call::{Call, Effect, Field};
+pub use message::{Body, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint};
+pub use reference::Reference;
+pub use session::Facts;
+pub use time::{Period, Time};

@@ -1,0 +1,16 @@
+//! Reading files fast and in bounded memory. Nothing here knows an agent.
+
+mod input;
+mod job;
+pub mod json;
+mod lines;
+pub mod parallel;
+mod peek;
+mod walk;
+
+pub use input::{read_bytes, read_start, read_text};
+pub use job::{Job, Problem};
+pub use json::Json;
+pub use lines::{Line, Lines, Verdict};
+pub use peek::Peek;
+pub use walk::{Entry, folders, walk};

@@ -1,0 +1,88 @@
+//! A look at the first keys of a JSON document, without parsing it.
+
+use memchr::memchr2;
+
+/// A cursor that only goes forward. Every step gives `None` where the text is not what it expects, and the caller
+/// then falls back on parsing. Strings come as written, escapes included.
+#[derive(Clone, Copy)]
+pub struct Peek<'a>(&'a [u8]);
+
+impl<'a> Peek<'a> {
+    /// Starts before the first key of an object.
+    pub fn object(document: &'a [u8]) -> Option<Peek<'a>> {
+        let mut peek = Peek(document);
+        peek.enter(b'{')?;
+        Some(peek)
+    }
+
+    /// Starts in the middle of an object, before a key.
+    pub fn at(text: &'a [u8]) -> Peek<'a> {
+        Peek(text)
+    }
+
+    /// Steps into the value at the cursor, which must start with `opener`.
+    #[inline]
+    pub fn enter(&mut self, opener: u8) -> Option<()> {
+        loop {
+            let (&byte, rest) = self.0.split_first()?;
+            if byte != opener && !byte.is_ascii_whitespace() {
+                return None;
+            }
+            self.0 = rest;
+            if byte == opener {
+                return Some(());
+            }
+        }
+    }
+
+    /// Reads the next key, and stops before its value.
+    #[inline]
+    pub fn key(&mut self) -> Option<&'a [u8]> {
+        self.enter(b',');
+        let key = self.string()?;
+        self.enter(b':')?;
+        Some(key)
+    }
+
+    /// Goes on to the value of `name`, as long as only scalars stand before it.
+    #[inline]
+    pub fn find(&mut self, name: &str) -> Option<&mut Self> {
+        while self.key()? != name.as_bytes() {
+            self.skip_scalar()?;
+        }
+        Some(self)
+    }
+
+    #[inline]
+    pub fn string(&mut self) -> Option<&'a [u8]> {
+        self.enter(b'"')?;
+        let mut length = 0;
+        loop {
+            length += memchr2(b'"', b'\\', self.0.get(length..)?)?;
+            if self.0[length] == b'"' {
+                let text = &self.0[..length];
+                self.0 = &self.0[length + 1..];
+                return Some(text);
+            }
+            length += 2;
+        }
+    }
+
+    #[inline]
+    pub fn skip_scalar(&mut self) -> Option<()> {
+        match self.rest().first()? {
+            b'"' => self.string().map(drop),
+            b'{' | b'[' => None,
+            _ => {
+                self.0 = &self.0[self.0.iter().position(|byte| matches!(byte, b',' | b'}'))?..];
+                Some(())
+            }
+        }
+    }
+
+    /// The text from the value at the cursor on.
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        self.0.trim_ascii_start()
+    }
+}

@@ -1,0 +1,74 @@
+//! Finding files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Job;
+use crate::model::Time;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub modified: Time,
+}
+
+impl Entry {
+    /// The file's name, or nothing where that is not UTF-8.
+    pub fn name(&self) -> &str {
+        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+}
+
+/// The regular files that are not empty, at most `depth` levels below `root`, in order of path.
+///
+/// `wanted` sees the name of each file, and of the file that a link leads to, so that a link cannot pass off
+/// another kind of file as a transcript.
+pub fn walk(root: &Path, depth: usize, job: &Job, wanted: impl Fn(&str) -> bool) -> Vec<Entry> {
+    let is_wanted = |path: &Path| path.file_name().is_some_and(|name| wanted(&name.to_string_lossy()));
+    let mut paths = Vec::new();
+    for step in ignore::WalkBuilder::new(root).standard_filters(false).follow_links(true).max_depth(Some(depth)).build()
+    {
+        match step {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) && is_wanted(entry.path()) => {
+                if !entry.path_is_symlink() || fs::canonicalize(entry.path()).is_ok_and(|target| is_wanted(&target)) {
+                    paths.push(entry.into_path());
+                }
+            }
+            Ok(_) => {}
+            Err(error) => report(&error, root, job),
+        }
+        if job.is_cancelled() {
+            return Vec::new();
+        }
+    }
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    let describe = |path: PathBuf| {
+        let metadata = fs::metadata(&path).inspect_err(|error| job.warn_io(error, &path)).ok()?;
+        let modified = metadata.modified().map_or(Time(i64::MAX), Time::from);
+        (metadata.len() > 0).then_some(Entry { path, bytes: metadata.len(), modified })
+    };
+    paths.into_par_iter().with_min_len(64).filter_map(describe).collect()
+}
+
+/// The folders directly inside `root`, in order of name.
+pub fn folders(root: &Path, job: &Job) -> Vec<PathBuf> {
+    let entries = fs::read_dir(root).inspect_err(|error| job.warn_io(error, root)).into_iter().flatten().flatten();
+    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort_unstable();
+    folders
+}
+
+fn report(error: &ignore::Error, path: &Path, job: &Job) {
+    match error {
+        ignore::Error::WithPath { path, err } => report(err, path, job),
+        ignore::Error::WithDepth { err, .. } => report(err, path, job),
+        // The walker's own message repeats the path, which would make each file a cause of its own.
+        ignore::Error::Io(error) => job.warn_io(&error.kind().into(), path),
+        // What a loop leads to has been seen already.
+        ignore::Error::Loop { .. } => {}
+        other => job.warn(other, path),
+    }
+}

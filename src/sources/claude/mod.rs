@@ -1,0 +1,127 @@
+//! Claude Code: `projects/<folder>/<id>.jsonl`, with subagents and long outputs in a folder beside it.
+
+mod classify;
+mod decode;
+mod typed;
+
+use std::collections::HashSet;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use memchr::memmem::Finder;
+
+use super::reading::{Reading, Span};
+use super::{Home, Source, Store, Transcript, jsonl};
+use crate::scan::{self, Entry, Job, Json, Lines, Verdict, json};
+use decode::Decoder;
+
+pub static SOURCE: Source =
+    Source { name: "claude", full_name: "Claude Code", roots, find, resume: &["claude", "--resume"] };
+
+struct File {
+    is_subagent: bool,
+    /// The session's `tool-results` folder, if it has anything in it.
+    spill_folder: Option<PathBuf>,
+}
+
+fn roots(home: &Home) -> Vec<PathBuf> {
+    match home.variable("CLAUDE_CONFIG_DIR") {
+        Some(root) => vec![root],
+        None => vec![home.folder.join(".claude"), home.locate("XDG_CONFIG_HOME", ".config").join("claude")],
+    }
+}
+
+fn find(root: &Path, _: &Home, job: &Job) -> Vec<Transcript> {
+    let projects = root.join("projects");
+    let is_transcript = |name: &str| name.ends_with(".jsonl");
+    let files = scan::walk(&projects, 8, job, |name| is_transcript(name) || name.ends_with(".txt"));
+    let (files, spills): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_transcript(file.name()));
+    let spill_folders: HashSet<&Path> = spills.iter().filter_map(|spill| spill.path.parent()).collect();
+    let mut found: Vec<_> = files.into_iter().filter_map(|file| describe(file, &projects, &spill_folders)).collect();
+    // `/branch` copies a subagent's file into the fork's folder. Of equal ids the first is kept, so it comes last.
+    let mut seen = HashSet::new();
+    let repeated: HashSet<String> = found.iter().filter(|t| !seen.insert(&t.id)).map(|t| t.id.clone()).collect();
+    found.sort_by_cached_key(|transcript| repeated.contains(&transcript.id) && is_branched_copy(transcript, job));
+    found
+}
+
+fn describe(file: Entry, projects: &Path, spill_folders: &HashSet<&Path>) -> Option<Transcript> {
+    let parts: Vec<_> = file.path.strip_prefix(projects).ok()?.iter().collect();
+    let stem = file.name().strip_suffix(".jsonl")?;
+    let agent = stem.strip_prefix("agent-");
+    let parent = match parts[..] {
+        [_, _] => None,
+        [_, parent, folder, _, ..] if folder == "subagents" && agent.is_some() => Some(parent.to_str()?),
+        _ => return None,
+    };
+    let spill_folder = Some(spill_folders)
+        .filter(|folders| !folders.is_empty())
+        .map(|_| projects.join(parts[0]).join(parent.unwrap_or(stem)).join("tool-results"))
+        .filter(|folder| spill_folders.contains(folder.as_path()));
+    let store = File { is_subagent: agent.is_some(), spill_folder };
+    let mut transcript = Transcript::new(&SOURCE, agent.unwrap_or(stem).to_owned(), std::slice::from_ref(&file), store);
+    transcript.known.parent_id = parent.map(str::to_owned);
+    transcript.may_hide_parent = agent.is_some() && parent.is_none();
+    Some(transcript)
+}
+
+fn is_branched_copy(transcript: &Transcript, job: &Job) -> bool {
+    let owner = || {
+        let mut lines = Lines::open(&transcript.path, job).ok()?;
+        json::parse(lines.next_line().ok()??.bytes, |record| record.get("sessionId").owned())?
+    };
+    transcript.known.parent_id.is_some() && owner() != transcript.known.parent_id
+}
+
+impl Store for File {
+    fn read(&self, transcript: &Transcript, reading: &mut Reading) -> io::Result<()> {
+        let (path, job) = (&transcript.path, reading.job);
+        let mut decoder = Decoder::new(&transcript.id, self);
+        jsonl::read(&mut Lines::open(path, job)?, 0, &mut decoder, reading)?;
+
+        if self.is_subagent {
+            if reading.want.span == Span::Whole {
+                let notes = scan::read_bytes(&path.with_extension("meta.json")).unwrap_or_default();
+                reading.facts.title = json::parse(&notes, |notes| notes.get("description").owned()).flatten();
+            }
+        } else if reading.want.span == Span::Whole {
+            reading.facts.title = decoder.custom_title.or(decoder.ai_title);
+            if reading.facts.title.is_none() {
+                reading.facts.title = own_summary(decoder.summaries, path, job)?;
+            }
+        } else if reading.facts.project.as_ref().is_some_and(|project| !is_filed_under(path, project)) {
+            // `/cd` moved the file, and the record that says where to may be anywhere in it.
+            find_records(path, &["\"relocatedCwd\""], job, |record| decode::relocate(record, reading))?;
+        }
+        Ok(())
+    }
+}
+
+/// Version 2.0 writes a session's title into a later session's file. A title is this one's if its last message is here.
+fn own_summary(summaries: Vec<(String, String)>, path: &Path, job: &Job) -> io::Result<Option<String>> {
+    if summaries.is_empty() {
+        return Ok(None);
+    }
+    let leaves: Vec<_> = summaries.iter().map(|(leaf, _)| leaf.as_str()).collect();
+    let mut present = HashSet::new();
+    find_records(path, &leaves, job, |record| present.extend(record.get("uuid").owned()))?;
+    Ok(summaries.into_iter().rev().find(|(leaf, _)| leaf.is_empty() || present.contains(leaf)).map(|(_, title)| title))
+}
+
+fn find_records(path: &Path, needles: &[&str], job: &Job, mut each: impl FnMut(Json)) -> io::Result<()> {
+    let finders: Vec<_> = needles.iter().filter(|needle| !needle.is_empty()).map(Finder::new).collect();
+    let sieve = |line: &[u8]| Verdict { keep: finders.iter().any(|finder| finder.find(line).is_some()), weight: 0 };
+    Lines::open(path, job)?.sift(&sieve, &mut |line| {
+        json::parse(line.bytes, &mut each);
+        ControlFlow::Continue(())
+    })?;
+    Ok(())
+}
+
+/// Whether the file's folder has the name that Claude Code gives to this project.
+fn is_filed_under(path: &Path, project: &str) -> bool {
+    let letter = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let name: String = project.encode_utf16().map(letter).collect();
+    path.parent().is_some_and(|folder| folder.ends_with(name))
+}

@@ -1,0 +1,178 @@
+//! Gathering a Gemini session's messages from its files.
+//!
+//! Gemini writes a message again whenever it changes, and its patches describe the model's context, not the history.
+//! So every id ever seen is kept in its first place, with its last full version, and nothing is decoded until the end.
+
+use std::io;
+use std::path::Path;
+
+use foldhash::HashMap;
+use memchr::memmem;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::decode::Decoder;
+use crate::model::{Kinds, Seq, fingerprint};
+use crate::scan::{self, Json, Line, Lines, Peek, json};
+use crate::sources::jsonl::{self, DAMAGED};
+use crate::sources::reading::{Class, Reading, Span};
+
+/// Room in `seq` for one message's thoughts, text, calls and results.
+const STRIDE: Seq = 1000;
+const ENVELOPE: usize = 150;
+/// The first messages are always kept, since the first prompt is among them.
+const OPENING: usize = 8;
+const TYPICAL_MESSAGE_BYTES: u64 = 4096;
+
+pub struct History {
+    has_spills: bool,
+    places: HashMap<u64, usize>,
+    messages: Vec<Version>,
+}
+
+#[derive(Default)]
+struct Version {
+    /// Empty where the message is not wanted.
+    raw: Vec<u8>,
+    weight: u64,
+}
+
+#[derive(Deserialize)]
+struct Document<'a> {
+    #[serde(borrow, default)]
+    messages: Vec<&'a RawValue>,
+    summary: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Set<'a> {
+    #[serde(borrow, rename = "$set")]
+    document: Document<'a>,
+}
+
+impl History {
+    pub fn new(has_spills: bool) -> History {
+        History { has_spills, places: HashMap::default(), messages: Vec::new() }
+    }
+
+    pub fn add_file(&mut self, path: &Path, reading: &mut Reading) -> io::Result<()> {
+        if path.extension().is_some_and(|extension| extension == "json") {
+            let text = scan::read_text(path)?;
+            let document: Document =
+                serde_json::from_str(&text).map_err(|_| io::Error::other("it is not valid JSON"))?;
+            document.messages.iter().for_each(|message| self.put(message.get().as_bytes(), true, reading));
+            document.summary.map(|title| json::parse(title.get().as_bytes(), |title| set_title(title, reading)));
+            return Ok(());
+        }
+        let (mut lines, mut damaged) = (Lines::open(path, reading.job)?, 0);
+        while let Some(line) = lines.next_line()? {
+            damaged += u64::from(!self.add_line(line, reading));
+            if reading.want.span == Span::Opening && self.messages.len() > OPENING && reading.facts.project.is_some() {
+                break;
+            }
+        }
+        reading.job.warn_times(DAMAGED, path, damaged);
+        Ok(())
+    }
+
+    pub fn replay(self, decoder: &mut Decoder, path: &Path, reading: &mut Reading) {
+        let skipped = OPENING..match reading.want.span {
+            Span::From(seq) => (seq / STRIDE) as usize,
+            Span::Ending(bytes) => self.messages.len().saturating_sub((bytes / TYPICAL_MESSAGE_BYTES) as usize),
+            Span::Whole | Span::Opening => 0,
+        };
+        let mut damaged = 0;
+        for (place, version) in self.messages.iter().enumerate() {
+            reading.facts.length += version.weight;
+            if reading.facts.project.is_some() && (skipped.contains(&place) || reading.is_done()) {
+                continue;
+            }
+            reading.start_record(place as Seq * STRIDE);
+            let line = Line { offset: 0, bytes: &version.raw, terminated: true };
+            damaged += u64::from(!jsonl::each_record(line, |_, message| decoder.decode(message, reading)));
+        }
+        reading.job.warn_times(DAMAGED, path, damaged);
+    }
+
+    /// Says whether the line was sound, as far as it was parsed.
+    fn add_line(&mut self, line: Line, reading: &mut Reading) -> bool {
+        let mut peek = Peek::object(line.bytes);
+        match peek.as_mut().and_then(Peek::key) {
+            // A line that was cut short must not replace the version before it.
+            Some(b"id") if line.bytes.trim_ascii_end().ends_with(b"}") && line.terminated => {
+                self.put(line.bytes, true, reading);
+                true
+            }
+            Some(b"$patch") => true,
+            _ => jsonl::each_record(line, |offset, record| {
+                let raw = &line.bytes[(offset - line.offset) as usize..];
+                self.add_record(record, raw, reading);
+            }),
+        }
+    }
+
+    fn add_record(&mut self, record: Json, raw: &[u8], reading: &mut Reading) {
+        let set = record.get("$set");
+        if record.get("id").exists() {
+            self.put(raw, true, reading);
+        } else if let Some(id) = record.get("$rewindTo").text() {
+            if let Some(&place) = self.places.get(&fingerprint(id.as_bytes())) {
+                reading.sink.undo(place as Seq * STRIDE..self.messages.len() as Seq * STRIDE);
+            }
+        } else if set.get("messages").exists() {
+            let text = String::from_utf8_lossy(raw);
+            let messages = serde_json::from_str(&text).map(|set: Set| set.document.messages).unwrap_or_default();
+            messages.iter().for_each(|message| self.put(message.get().as_bytes(), false, reading));
+        } else if !set.exists() && !record.get("sessionId").exists() && !record.get("$patch").exists() {
+            reading.sink.unknown(record.entries().next().map_or("", |(key, _)| key));
+        }
+        set_title(set.or(record).get("summary"), reading);
+    }
+
+    fn put(&mut self, raw: &[u8], replaces: bool, reading: &Reading) {
+        let mut peek = Peek::object(raw);
+        let peeked = peek.as_mut().and_then(|peek| peek.find("id")?.string()).map(fingerprint);
+        let parsed = || json::parse(raw, |message| message.get("id").text().map(|id| fingerprint(id.as_bytes())))?;
+        let id = peeked.or_else(parsed).unwrap_or_else(|| fingerprint(raw));
+        let place = *self.places.entry(id).or_insert(self.messages.len());
+        if place == self.messages.len() {
+            self.messages.push(Version::default());
+        } else if !replaces {
+            return;
+        }
+        let class = peek.and_then(|peek| self.classify(peek, raw)).unwrap_or(Class::Unknown);
+        let verdict = reading.want.judge(class, raw, ENVELOPE);
+        // Where the project is unknown, any call may reveal it.
+        let keep = verdict.keep || (class != Class::Noise && (place < OPENING || reading.facts.project.is_none()));
+        self.messages[place] = Version { raw: if keep { raw.to_vec() } else { Vec::new() }, weight: verdict.weight };
+    }
+
+    fn classify(&self, mut peek: Peek, raw: &[u8]) -> Option<Class> {
+        match peek.find("type")?.string()? {
+            b"gemini" if self.has_spills && memmem::find(raw, b"For full output see").is_some() => None,
+            b"gemini" => Some(Class::Holds(
+                Kinds::ASSISTANT | Kinds::THINKING | Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT | Kinds::USAGE,
+            )),
+            b"user" => {
+                // In old files, what was typed may be in `logs.json`, so those messages are always parsed.
+                peek.find("content")?.enter(b'[')?;
+                peek.enter(b'{')?;
+                let repeats_results = peek.key()? == b"functionResponse";
+                Some(if repeats_results {
+                    Class::Noise
+                } else {
+                    Class::Holds(Kinds::USER | Kinds::ASSISTANT | Kinds::TOOL_OUTPUT)
+                })
+            }
+            b"info" | b"warning" | b"error" => Some(Class::Noise),
+            _ => None,
+        }
+    }
+}
+
+/// A subagent's `summary` is its result, which is among its messages too.
+fn set_title(title: Json, reading: &mut Reading) {
+    if title.exists() && reading.facts.parent_id.is_none() {
+        reading.facts.title = title.owned();
+    }
+}

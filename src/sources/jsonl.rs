@@ -1,0 +1,97 @@
+//! Driving a decoder over an append-only file of JSON lines, parsing as few of them as it can.
+//!
+//! A message's `seq` is the byte offset of its line plus its place in the line. So it costs no parsing, and a read
+//! can go straight to it.
+
+use std::io;
+use std::ops::ControlFlow;
+
+use memchr::memmem::Finder;
+
+use super::reading::{Class, Reading, Span};
+use crate::model::Seq;
+use crate::scan::{Json, Line, Lines, json};
+
+pub const DAMAGED: &str = "damaged record: not valid JSON, or nested over 1,024 deep";
+/// How far from the end of an unwanted line a record that was written into it is looked for.
+const SPLICE_WINDOW: usize = 64 << 10;
+
+pub trait Decoder {
+    /// About how many bytes of a message's line are not conversation.
+    const ENVELOPE: usize;
+
+    /// What tells a line's class. It is taken once more after the opening, and then runs on any thread.
+    fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<Self>;
+
+    /// Finds how a message's line begins, where a second writer can splice one into another line.
+    fn splice_finder() -> Option<&'static Finder<'static>> {
+        None
+    }
+
+    fn decode(&mut self, record: Json, reading: &mut Reading);
+
+    /// The read has skipped ahead, past records that the decoder has not seen.
+    fn jumped(&mut self) {}
+}
+
+/// Decodes what `reading` wants of `lines`, whose first byte has the `seq` of `base`.
+pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: &mut Reading) -> io::Result<()> {
+    let path = lines.path();
+    let mut damaged = 0;
+    let mut decode = |line: Line, decoder: &mut D, reading: &mut Reading| {
+        let is_sound = each_record(line, |offset, record| {
+            reading.start_record(base + offset);
+            decoder.decode(record, reading);
+        });
+        damaged += u64::from(!is_sound);
+        if reading.is_done() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+
+    while reading.in_opening() && !reading.is_done() {
+        let Some(line) = lines.next_line()? else { break };
+        if reading.admits(decoder.classifier()(line.bytes), line.bytes, D::ENVELOPE) || is_spliced::<D>(line.bytes) {
+            let _ = decode(line, decoder, reading);
+        }
+    }
+    if !reading.is_done() {
+        let before = lines.offset();
+        match (reading.want.span, lines.known_end()) {
+            (Span::From(seq), _) => lines.skip_to(seq.saturating_sub(base))?,
+            (Span::Ending(bytes), Some(end)) => lines.skip_to(end.saturating_sub(bytes))?,
+            _ => {}
+        }
+        if lines.offset() != before {
+            decoder.jumped();
+        }
+        let (want, classify) = (reading.want, decoder.classifier());
+        let sieve = |line: &[u8]| {
+            let mut verdict = want.judge(classify(line), line, D::ENVELOPE);
+            verdict.keep = verdict.keep || is_spliced::<D>(line);
+            verdict
+        };
+        let length = lines.sift(&sieve, &mut |line| decode(line, decoder, reading))?;
+        reading.facts.length += length;
+    }
+    reading.job.warn_times(DAMAGED, path, damaged);
+    Ok(())
+}
+
+/// Parses a line, or what can be saved of it, and says whether it was sound. `each` gets a record's offset too.
+pub fn each_record(line: Line, mut each: impl FnMut(u64, Json)) -> bool {
+    if line.bytes.trim_ascii().is_empty() || json::parse(line.bytes, |record| each(line.offset, record)).is_some() {
+        return true;
+    }
+    // The end of a record that is still being written can look like a whole one.
+    if !line.terminated {
+        return true;
+    }
+    for range in json::salvage(line.bytes) {
+        json::parse(&line.bytes[range.clone()], |record| each(line.offset + range.start as u64, record));
+    }
+    false
+}
+
+fn is_spliced<D: Decoder>(line: &[u8]) -> bool {
+    let tail = &line[line.len().saturating_sub(SPLICE_WINDOW).max(1).min(line.len())..];
+    D::splice_finder().and_then(|finder| finder.find_iter(tail).last()).is_some_and(|at| json::is_object(&tail[at..]))
+}

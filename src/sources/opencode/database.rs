@@ -1,0 +1,203 @@
+//! opencode's SQLite stores. Only the session, message and part tables are ever queried; credentials live beside them.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, Row};
+
+use super::SOURCE;
+use super::decode::{self, Decoder};
+use crate::model::{Kinds, Time};
+use crate::scan::{Entry, Job, json};
+use crate::sources::reading::Reading;
+use crate::sources::{Store, Transcript};
+
+const BUSY_TIMEOUT: Duration = Duration::from_millis(250);
+
+struct Database {
+    path: PathBuf,
+    /// Opening costs more than reading a small session, so threads pass connections on.
+    idle: Mutex<Vec<Connection>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Schema {
+    V1,
+    V2 { has_part_table: bool },
+}
+
+struct Session {
+    database: Arc<Database>,
+    schema: Schema,
+    reverted: Option<String>,
+}
+
+/// Version 2 sessions come first, then version 1.
+pub fn find(paths: &[PathBuf], job: &Job) -> Vec<Transcript> {
+    let (mut newer, mut older) = (Vec::new(), Vec::new());
+    for path in paths.iter().filter(|path| path.is_file()) {
+        let database = Arc::new(Database { path: path.clone(), idle: Mutex::default() });
+        let listed = database.with_connection(|connection| {
+            let has = |table| connection.table_exists(None, table);
+            if has("session_v2")? {
+                newer.extend(sessions(connection, &database, Schema::V2 { has_part_table: has("session_part")? })?);
+            }
+            if has("session")? {
+                older.extend(sessions(connection, &database, Schema::V1)?);
+            }
+            Ok(())
+        });
+        if let Err(error) = listed {
+            job.warn_io(&error, path);
+        }
+    }
+    newer.extend(older);
+    newer
+}
+
+fn sessions(connection: &Connection, database: &Arc<Database>, schema: Schema) -> rusqlite::Result<Vec<Transcript>> {
+    let (table, messages) =
+        if schema == Schema::V1 { ("session", "message") } else { ("session_v2", "session_message") };
+    // Columns come and go between versions.
+    let column = |name| Ok(if connection.column_exists(None, table, name)? { name } else { "NULL" });
+    let columns =
+        ["id", "directory", "title", "parent_id", "fork_session_id", "revert", "time_created", "time_archived"];
+    let columns = columns.map(column).into_iter().collect::<rusqlite::Result<Vec<_>>>()?.join(", ");
+    let mut statement = connection.prepare(&format!(
+        "SELECT {columns}, (SELECT max(time_created) FROM {messages} WHERE session_id = {table}.id) FROM {table}"
+    ))?;
+    let describe = |row: &Row| {
+        let text = |index| row.get::<_, String>(index).ok().filter(|text| !text.is_empty());
+        let time = |index| row.get(index).ok().map(Time);
+        let reverted = text(5).and_then(|revert| json::parse(revert.as_bytes(), |it| it.get("messageID").owned())?);
+        let file = Entry { path: database.path.clone(), bytes: 0, modified: time(8)? };
+        let store = Session { database: database.clone(), schema, reverted };
+        let mut transcript = Transcript::new(&SOURCE, text(0)?, &[file], store);
+        let known = &mut transcript.known;
+        decode::set_title(known, text(2));
+        (known.project, known.parent_id, known.forked_from) = (text(1), text(3), text(4));
+        (known.created, known.archived) = (time(6), time(7).is_some());
+        Some(transcript)
+    };
+    let rows = statement.query_map([], |row| Ok(describe(row)))?;
+    let mut found: Vec<_> = rows.filter_map(Result::transpose).collect::<rusqlite::Result<_>>()?;
+    // Measuring each session would mean reading it.
+    let pages = |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, u32>(0)).map(u64::from);
+    let share = pages("page_count")? * pages("page_size")? / found.len().max(1) as u64;
+    found.iter_mut().for_each(|transcript| transcript.bytes = share);
+    Ok(found)
+}
+
+impl Database {
+    fn with_connection<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> io::Result<T> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let connection = reused.map_or_else(|| open(&self.path), Ok).map_err(io::Error::other)?;
+        // One snapshot for the whole session. In WAL mode a reader never blocks the writer.
+        let result = connection.unchecked_transaction().and_then(|snapshot| work(&snapshot));
+        idle().push(connection);
+        result.map_err(io::Error::other)
+    }
+}
+
+fn open(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let prepare = |connection: Connection| {
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.pragma_query_value(None, "schema_version", |_| Ok(()))?;
+        Ok(connection)
+    };
+    Connection::open_with_flags(path, flags).and_then(prepare).or_else(|error| {
+        // In a read-only folder SQLite cannot make its side files. With no log to miss, it can do without them.
+        let mut log = path.as_os_str().to_owned();
+        log.push("-wal");
+        let has_log = std::fs::metadata(log).is_ok_and(|log| log.len() > 0);
+        if has_log || error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy) {
+            return Err(error);
+        }
+        let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags | OpenFlags::SQLITE_OPEN_URI)
+            .and_then(prepare)
+    })
+}
+
+impl Store for Session {
+    fn read(&self, transcript: &Transcript, reading: &mut Reading) -> io::Result<()> {
+        self.database.with_connection(|connection| {
+            let mut listing = connection.prepare_cached(match self.schema {
+                Schema::V1 => {
+                    "SELECT rowid, id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id"
+                }
+                Schema::V2 { .. } => {
+                    "SELECT rowid, id, time_created FROM session_message WHERE session_id = ? ORDER BY seq"
+                }
+            })?;
+            let messages =
+                listing.query_map([&transcript.id], |row| Ok((row.get(0)?, row.get(1)?, Time(row.get(2)?))))?;
+            let messages: Vec<(i64, String, Time)> = messages.collect::<rusqlite::Result<_>>()?;
+            let root = self.database.path.parent().unwrap_or(Path::new(""));
+            let mut decoder = Decoder::new(reading, root, self.reverted.as_deref(), messages.len());
+            for (row, id, time) in &messages {
+                if !decoder.next_message(id, *time) {
+                    continue;
+                }
+                match self.schema {
+                    Schema::V1 => read_v1(connection, *row, id, &mut decoder)?,
+                    Schema::V2 { has_part_table } => read_v2(connection, *row, id, has_part_table, &mut decoder)?,
+                }
+            }
+            decoder.finish(&transcript.path);
+            Ok(())
+        })
+    }
+}
+
+fn read_v1(connection: &Connection, row: i64, id: &str, decoder: &mut Decoder) -> rusqlite::Result<()> {
+    let header = |decoder: &mut Decoder| {
+        let mut statement = connection.prepare_cached("SELECT data FROM message WHERE rowid = ?")?;
+        statement.query_row([row], |row| Ok(decoder.header(bytes(row, 0))))
+    };
+    // A message's own row is only read when something needs it: it can hold whole files.
+    let mut role = decoder.reading.want.kinds.meets(Kinds::USAGE).then(|| header(decoder)).transpose()?;
+    let mut statement = connection.prepare_cached("SELECT data FROM part WHERE message_id = ? ORDER BY id")?;
+    let mut parts = statement.query([id])?;
+    while let Some(part) = parts.next()? {
+        if decoder.next_part(bytes(part, 0)) {
+            let known = role.map_or_else(|| header(decoder), Ok)?;
+            decoder.part(bytes(part, 0), *role.insert(known));
+        }
+    }
+    Ok(())
+}
+
+fn read_v2(
+    connection: &Connection,
+    row: i64,
+    id: &str,
+    has_part_table: bool,
+    decoder: &mut Decoder,
+) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare_cached("SELECT type, data FROM session_message WHERE rowid = ?")?;
+    statement.query_row([row], |row| {
+        decoder.whole_message(&String::from_utf8_lossy(bytes(row, 0)), bytes(row, 1));
+        Ok(())
+    })?;
+    if has_part_table {
+        // While a message has rows here, its own `content` is empty.
+        let mut statement =
+            connection.prepare_cached("SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal")?;
+        let mut parts = statement.query([id])?;
+        while let Some(part) = parts.next()? {
+            if decoder.next_part(bytes(part, 0)) {
+                decoder.part(bytes(part, 0), decode::Role::Assistant);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn bytes<'a>(row: &'a Row, column: usize) -> &'a [u8] {
+    row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default()
+}
