@@ -1,3 +1,15 @@
+//! Lists, searches and reads coding agents' sessions, straight from their files. ARCHITECTURE.md has the map.
+
+pub mod catalog;
+pub mod cli;
+pub mod context;
+pub mod mcp;
 pub mod model;
+pub mod output;
+pub mod pages;
 pub mod scan;
+pub mod scrub;
+pub mod search;
+pub mod settings;
 pub mod sources;
+pub mod tools;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+#[derive(Clone)]
 pub struct Call<'a> {
     pub id: &'a str,
     pub name: &'a str,
@@ -16,6 +17,7 @@ pub struct Call<'a> {
     pub nested: bool,
 }
 
+#[derive(Clone)]
 pub struct Field<'a> {
     /// Empty for an argument that is one bare text, such as a patch.
     pub name: &'a str,

@@ -1,7 +1,7 @@
 //! One thing that was said or done in a session.
 
 use std::hash::{BuildHasher, Hash};
-use std::ops::{AddAssign, BitOr};
+use std::ops::{AddAssign, BitAnd, BitOr};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,9 @@ use super::{Call, Time};
 
 /// A message's place in its session: increasing, stable as the session grows, with gaps.
 pub type Seq = u64;
+
+/// Stands in a message's text where a picture was.
+pub const IMAGE: &str = "[image]";
 
 /// Borrows from the record being decoded, so a reader copies only what it keeps.
 pub struct Message<'a> {
@@ -159,6 +162,14 @@ impl BitOr for Kinds {
 
     fn bitor(self, other: Kinds) -> Kinds {
         Kinds(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Kinds {
+    type Output = Kinds;
+
+    fn bitand(self, other: Kinds) -> Kinds {
+        Kinds(self.0 & other.0)
     }
 }
 

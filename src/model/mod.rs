@@ -2,12 +2,13 @@
 
 mod call;
 mod message;
+pub mod path;
 mod reference;
 mod session;
 pub mod time;
 
 pub use call::{Call, Effect, Field};
-pub use message::{Body, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint};
+pub use message::{Body, IMAGE, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint};
 pub use reference::Reference;
 pub use session::Facts;
 pub use time::{Period, Time};

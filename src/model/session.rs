@@ -25,6 +25,8 @@ pub struct Facts {
     /// A warm-up, or a thread that the agent ran for itself.
     pub background: bool,
     pub has_conversation: bool,
+    /// The read skipped records and met no message after them, so `ended` may be too early.
+    pub ends_in_gap: bool,
     /// About how many bytes of conversation were passed, parsed or not.
     pub length: u64,
 }
@@ -32,13 +34,5 @@ pub struct Facts {
 impl Facts {
     pub fn is_session(&self) -> bool {
         self.has_conversation && !self.background
-    }
-
-    /// Adds what a read of the session's end found.
-    pub fn end_with(&mut self, ending: &Facts) {
-        self.ended = self.ended.max(ending.ended);
-        if ending.model.is_some() {
-            self.model.clone_from(&ending.model);
-        }
     }
 }

@@ -53,6 +53,14 @@ impl Job {
         }
     }
 
+    /// Drops the warnings about a file that must not be named.
+    pub fn forget(&self, path: &Path) {
+        self.lock().retain(|_, places| {
+            places.remove(path);
+            !places.is_empty()
+        });
+    }
+
     pub fn problems(&self) -> Vec<Problem> {
         let problems = self.lock().clone();
         problems.into_iter().map(|(cause, places)| Problem { cause, places: places.into_iter().collect() }).collect()

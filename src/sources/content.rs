@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::reading::Reading;
+pub use crate::model::IMAGE;
 use crate::model::Kind;
 use crate::scan::{self, Json};
-
-pub const IMAGE: &str = "[image]";
 
 /// Joins the pieces that are not empty with line breaks. One piece is not copied.
 pub fn join<'a, T: Into<Cow<'a, str>>>(pieces: impl IntoIterator<Item = T>) -> Cow<'a, str> {

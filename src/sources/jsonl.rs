@@ -53,7 +53,18 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
             let _ = decode(line, decoder, reading);
         }
     }
-    if !reading.is_done() {
+    if let Span::At(seqs) = reading.want.span {
+        for target in seqs.iter().filter_map(|seq| seq.checked_sub(base)) {
+            lines.skip_to(target)?;
+            while lines.offset() <= target {
+                let Some(line) = lines.next_line()? else { break };
+                if line.offset + line.bytes.len() as u64 >= target {
+                    decoder.jumped();
+                    let _ = decode(line, decoder, reading);
+                }
+            }
+        }
+    } else if !reading.is_done() {
         let before = lines.offset();
         match (reading.want.span, lines.known_end()) {
             (Span::From(seq), _) => lines.skip_to(seq.saturating_sub(base))?,
@@ -62,6 +73,7 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
         }
         if lines.offset() != before {
             decoder.jumped();
+            reading.facts.ends_in_gap = true;
         }
         let (want, classify) = (reading.want, decoder.classifier());
         let sieve = |line: &[u8]| {

@@ -12,6 +12,7 @@ mod reading;
 
 use std::path::{Path, PathBuf};
 
+pub use claude::session_of_process;
 pub use gemini::project_hash;
 pub use home::Home;
 pub use reading::{Prefilter, Sink, Span, Want};

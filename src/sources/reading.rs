@@ -11,11 +11,12 @@ const OPENING_MESSAGES: u32 = 16;
 const FIRST_LINE_BYTES: usize = 8 << 10;
 /// A longer record is mostly an image, a file or a signature, and adds no more to the conversation's length.
 const WEIGHT_LIMIT: usize = 4000;
+const TYPICAL_MESSAGE_BYTES: u64 = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Want<'a> {
     pub kinds: Kinds,
-    pub span: Span,
+    pub span: Span<'a>,
     pub prefilter: Option<&'a dyn Prefilter>,
     /// Parse every record, wanted or not. Slow, and the measure that the fast path is held to.
     pub thorough: bool,
@@ -23,11 +24,13 @@ pub struct Want<'a> {
 
 /// Every span starts with the session's opening, which is where its facts are. A source may read more than asked.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Span {
+pub enum Span<'a> {
     Whole,
     /// Up to the first prompt.
     Opening,
     From(Seq),
+    /// These messages, in increasing order.
+    At(&'a [Seq]),
     /// About this many bytes at the end.
     Ending(u64),
 }
@@ -81,8 +84,20 @@ pub(super) struct Reading<'a> {
     messages: u32,
 }
 
+impl Span<'_> {
+    /// For a store that counts messages: whether the one that owns `seqs`, with `later` more after it, is wanted.
+    pub(super) fn covers(self, seqs: Range<Seq>, later: u64) -> bool {
+        match self {
+            Span::Whole | Span::Opening => true,
+            Span::From(seq) => seq < seqs.end,
+            Span::At(wanted) => wanted.iter().any(|seq| seqs.contains(seq)),
+            Span::Ending(bytes) => later <= bytes / TYPICAL_MESSAGE_BYTES,
+        }
+    }
+}
+
 impl<'a> Want<'a> {
-    pub fn new(kinds: Kinds, span: Span) -> Want<'a> {
+    pub fn new(kinds: Kinds, span: Span<'a>) -> Want<'a> {
         Want { kinds, span, prefilter: None, thorough: false }
     }
 
@@ -179,6 +194,7 @@ impl<'a> Reading<'a> {
         let facts = &mut self.facts;
         facts.started = facts.started.into_iter().chain(self.time).min();
         facts.ended = facts.ended.max(self.time);
+        facts.ends_in_gap = false;
         if !matches!(body, Body::Command(_) | Body::Output { .. }) {
             facts.has_conversation = true;
             self.messages = self.messages.saturating_add(1);

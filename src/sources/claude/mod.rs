@@ -25,6 +25,13 @@ struct File {
     spill_folder: Option<PathBuf>,
 }
 
+/// The session that a running Claude Code is in. Unlike the id in a server's environment, this follows `/clear`.
+pub fn session_of_process(home: &Home, process: u32) -> Option<String> {
+    let notes =
+        roots(home).iter().find_map(|root| scan::read_bytes(&root.join(format!("sessions/{process}.json"))).ok())?;
+    json::parse(&notes, |notes| notes.get("sessionId").owned())?
+}
+
 fn roots(home: &Home) -> Vec<PathBuf> {
     match home.variable("CLAUDE_CONFIG_DIR") {
         Some(root) => vec![root],

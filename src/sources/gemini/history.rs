@@ -22,7 +22,6 @@ const STRIDE: Seq = 1000;
 const ENVELOPE: usize = 150;
 /// The first messages are always kept, since the first prompt is among them.
 const OPENING: usize = 8;
-const TYPICAL_MESSAGE_BYTES: u64 = 4096;
 
 pub struct History {
     has_spills: bool,
@@ -76,18 +75,16 @@ impl History {
     }
 
     pub fn replay(self, decoder: &mut Decoder, path: &Path, reading: &mut Reading) {
-        let skipped = OPENING..match reading.want.span {
-            Span::From(seq) => (seq / STRIDE) as usize,
-            Span::Ending(bytes) => self.messages.len().saturating_sub((bytes / TYPICAL_MESSAGE_BYTES) as usize),
-            Span::Whole | Span::Opening => 0,
-        };
         let mut damaged = 0;
         for (place, version) in self.messages.iter().enumerate() {
             reading.facts.length += version.weight;
-            if reading.facts.project.is_some() && (skipped.contains(&place) || reading.is_done()) {
+            let (seq, later) = (place as Seq * STRIDE, (self.messages.len() - place - 1) as u64);
+            let is_covered = place < OPENING || reading.want.span.covers(seq..seq + STRIDE, later);
+            if reading.facts.project.is_some() && (!is_covered || reading.is_done()) {
+                reading.facts.ends_in_gap = true;
                 continue;
             }
-            reading.start_record(place as Seq * STRIDE);
+            reading.start_record(seq);
             let line = Line { offset: 0, bytes: &version.raw, terminated: true };
             damaged += u64::from(!jsonl::each_record(line, |_, message| decoder.decode(message, reading)));
         }

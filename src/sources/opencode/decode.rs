@@ -8,13 +8,12 @@ use memchr::memmem;
 use crate::model::{Body, Facts, Identity, Kinds, Origin, Seq, Time, Usage, fingerprint};
 use crate::scan::{Json, Peek, json};
 use crate::sources::jsonl::DAMAGED;
-use crate::sources::reading::{Class, Reading, Span};
+use crate::sources::reading::{Class, Reading};
 use crate::sources::{calls, content};
 
 /// Room in `seq` for one message's parts, each of which takes two places.
 const STRIDE: Seq = 1000;
 const ENVELOPE: usize = 60;
-const TYPICAL_MESSAGE_BYTES: u64 = 4096;
 const SUBAGENT_PREFIX: &str = "You are a subagent spawned by another session.\n";
 const SHELL_ESCAPE: &str = "The following tool was executed by the user";
 
@@ -81,13 +80,11 @@ impl<'a, 'r> Decoder<'a, 'r> {
         // A fork copies messages under new ids and keeps their times.
         let is_copy = reading.facts.created.is_some_and(|created| time < created);
         reading.identity = Identity { key: None, origin: if is_copy { Origin::Copied } else { Origin::Here } };
-        let first = match reading.want.span {
-            Span::From(seq) => seq / STRIDE,
-            Span::Ending(bytes) => self.total.saturating_sub(bytes / TYPICAL_MESSAGE_BYTES),
-            Span::Whole | Span::Opening => 0,
-        };
-        // One message early, which may be the announcement of a `!` escape.
-        !reading.is_done() && (reading.in_opening() || self.messages + 1 >= first)
+        // The next message counts too, since this one may announce that it is a `!` escape.
+        let is_covered = reading.want.span.covers(reading.seq..reading.seq + 2 * STRIDE, self.total - self.messages);
+        let is_read = !reading.is_done() && (reading.in_opening() || is_covered);
+        reading.facts.ends_in_gap |= !is_read;
+        is_read
     }
 
     pub fn finish(mut self, path: &Path) {

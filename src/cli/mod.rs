@@ -1,0 +1,103 @@
+//! The command line: one module for each command, over the same functions that MCP serves.
+
+mod call;
+mod console;
+mod flags;
+mod list;
+mod search;
+mod show;
+mod sources;
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use console::Console;
+
+use crate::output::text::BAD;
+use crate::scrub::without_controls;
+use crate::sources::Home;
+
+/// As with grep, 1 means that nothing was found.
+const NOTHING_FOUND: u8 = 1;
+const FAILED: u8 = 2;
+
+/// List, search and read your Claude Code, Codex, Gemini CLI and opencode sessions.
+///
+/// With no command it is an MCP server on stdin and stdout.
+#[derive(Parser)]
+#[command(name = "aisessions", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Read only this home folder, and ignore the agents' variables
+    #[arg(long, global = true, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Print the tool's reply, as an agent gets it
+    #[arg(long, global = true)]
+    json: bool,
+    /// Do not mask secrets
+    #[arg(long, global = true)]
+    reveal: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search what was said and done, best session first
+    Search(search::Command),
+    /// List sessions, latest first
+    List(list::Command),
+    /// Read a session
+    Show(show::Command),
+    /// Show which agents have sessions here
+    Sources,
+    /// Call an MCP tool, and print exactly what an agent sees
+    Call(call::Command),
+    /// Print the version
+    Version,
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(code) => code,
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {}", without_controls(&format!("{error:#}")));
+            ExitCode::from(FAILED)
+        }
+    }
+}
+
+fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
+    let console = || Console::new(&global);
+    match command {
+        None if std::io::stdin().is_terminal() => Cli::command().print_help()?,
+        None => crate::mcp::serve(global.home()?)?,
+        Some(Command::Search(command)) => return command.run(console()?),
+        Some(Command::List(command)) => command.run(console()?)?,
+        Some(Command::Show(command)) => command.run(console()?)?,
+        Some(Command::Sources) => sources::run(console()?)?,
+        Some(Command::Call(command)) => command.run(console()?)?,
+        Some(Command::Version) => write!(std::io::stdout(), "{}", Cli::command().render_version())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Global {
+    fn home(&self) -> Result<Home> {
+        let Some(folder) = &self.home else { return Home::of_user() };
+        ensure!(folder.is_dir(), "--home {} is not a folder", folder.display());
+        Ok(Home::at(std::path::absolute(folder)?))
+    }
+}

@@ -1,0 +1,120 @@
+//! Counting a query's terms in one session.
+
+use std::borrow::Cow;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Scan;
+use super::lookups::Lookups;
+use super::query::Found;
+use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq, Time};
+use crate::scan::Job;
+use crate::scrub::Scrub;
+use crate::sources::{Prefilter, Sink, Span, Transcript, Want};
+
+pub struct Scanned<'a> {
+    pub transcript: &'a Transcript,
+    pub facts: Facts,
+    /// Those of one message are next to each other.
+    pub tallies: Vec<Tally>,
+}
+
+/// How often one term is in one message. The text is not kept: only the few messages shown are read again.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    pub seq: Seq,
+    pub key: u64,
+    pub time: Time,
+    pub length: u32,
+    pub count: u32,
+    pub term: u8,
+    pub kind: Kind,
+    pub origin: Origin,
+}
+
+struct Collector<'a> {
+    scan: &'a Scan<'a>,
+    lookups: Lookups,
+    found: Vec<Found>,
+    tallies: Vec<Tally>,
+    /// A bit for each term that this session has been counted for.
+    counted: u128,
+}
+
+pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilter, job: &Job) -> Option<Scanned<'t>> {
+    let search = scan.search;
+    let mut kinds = scan.conversation_kinds();
+    if search.thorough || (0..search.query.terms.len()).any(|term| scan.reaches_output(term)) {
+        kinds = kinds | Kinds::TOOL_OUTPUT | Kinds::TOOL_INPUT | Kinds::USER;
+    }
+    let want = Want { kinds, span: Span::Whole, prefilter: Some(prefilter), thorough: search.thorough };
+    let mut collector =
+        Collector { scan, lookups: Lookups::default(), found: Vec::new(), tallies: Vec::new(), counted: 0 };
+    let facts = transcript.read(want, &mut collector, job);
+    if !facts.is_session() {
+        return None;
+    }
+    if let Some(title) = &facts.title
+        && scan.conversation_kinds().has(Kind::Title)
+        && search.period.contains(facts.started)
+    {
+        let message = Message { seq: 0, time: facts.started, identity: Identity::ORIGINAL, body: Body::Reply(title) };
+        collector.count(&message, Kind::Title);
+    }
+    collector.tallies.shrink_to_fit();
+    Some(Scanned { transcript, facts, tallies: collector.tallies })
+}
+
+/// What a search sees of a message. Of a call, that is the values of its arguments.
+pub fn searchable<'a>(body: &Body<'a>, scrub: Scrub) -> Cow<'a, str> {
+    let Body::Call(call) = body else { return body.text().into() };
+    scrub.arguments(call).fields.iter().map(|field| &*field.value).collect::<Vec<_>>().join("\n").into()
+}
+
+impl Sink for Collector<'_> {
+    fn message(&mut self, message: &Message) {
+        let kind = message.body.kind();
+        let is_repeat = matches!(message.body, Body::Call(call) if call.nested);
+        if !self.lookups.includes(message)
+            && !is_repeat
+            && self.scan.search.period.contains(message.time)
+            && (kind == Kind::ToolOutput || self.scan.conversation_kinds().has(kind))
+        {
+            self.count(message, kind);
+        }
+    }
+}
+
+impl Collector<'_> {
+    fn count(&mut self, message: &Message, kind: Kind) {
+        let (scan, search) = (self.scan, self.scan.search);
+        let wanted = |term| kind != Kind::ToolOutput || search.thorough || scan.reaches_output(term);
+        if !(0..search.query.terms.len()).any(wanted) {
+            return;
+        }
+        let text = searchable(&message.body, search.scrub);
+        let length =
+            search.query.find(&text, search.scrub, wanted, &mut self.found).len().try_into().unwrap_or(u32::MAX);
+        if self.found.is_empty() {
+            return;
+        }
+        let (seq, key, time, origin) =
+            (message.seq, message.key(), message.time.unwrap_or(Time(0)), message.identity.origin);
+        for same in self.found.chunk_by(|a, b| a.term == b.term) {
+            let term = same[0].term;
+            self.tallies.push(Tally {
+                seq,
+                key,
+                time,
+                length,
+                count: same.len() as u32,
+                term: term as u8,
+                kind,
+                origin,
+            });
+            if kind != Kind::ToolOutput && origin != Origin::Copied && self.counted & (1 << term) == 0 {
+                self.counted |= 1 << term;
+                scan.sessions_with[term].fetch_add(1, Relaxed);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Finding and ranking sessions by what was said in them. Nothing here knows an agent or a reply.
+
+mod anchors;
+mod collect;
+mod lookups;
+mod prefilter;
+mod query;
+mod rank;
+mod snippet;
+mod term;
+mod words;
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use anyhow::Result;
+pub use query::Query;
+pub use rank::{Hit, Ranked};
+pub use snippet::Snippet;
+
+use crate::model::{Kind, Kinds, Period, Time};
+use crate::scan::{Job, parallel};
+use crate::scrub::Scrub;
+use crate::sources::Transcript;
+
+/// A term that fewer sessions than this have in their conversation is looked for in tool output too.
+const RARE_BELOW: u32 = 10;
+
+pub struct Search<'a> {
+    pub query: &'a Query,
+    /// With none given, the conversation is searched, and tool output for rare terms.
+    pub kinds: Option<Kinds>,
+    pub period: Period,
+    pub scrub: Scrub,
+    /// Parse every record. Slow, and the measure that the fast path is held to.
+    pub thorough: bool,
+}
+
+pub struct Results<'a> {
+    /// Best first.
+    pub sessions: Vec<Ranked<'a>>,
+    /// Occurrences of each term, in the query's order.
+    pub term_hits: Vec<u64>,
+    /// Whether each term was looked for in tool output.
+    pub in_output: Vec<bool>,
+    pub sessions_searched: usize,
+    pub earliest: Option<Time>,
+}
+
+/// What the threads of one search share.
+struct Scan<'a> {
+    search: &'a Search<'a>,
+    /// How many sessions so far have each term in their conversation.
+    sessions_with: Vec<AtomicU32>,
+}
+
+impl Search<'_> {
+    pub fn run<'t>(&self, transcripts: &[&'t Transcript], job: &Job) -> Result<Results<'t>> {
+        let scan = Scan { search: self, sessions_with: self.query.terms.iter().map(|_| AtomicU32::new(0)).collect() };
+        let prefilter = prefilter::Anchored::new(&scan)?;
+        let order = scan_order(transcripts);
+        let scanned = parallel::filter_map(&order, job, |transcript| collect::read(transcript, &scan, &prefilter, job));
+        let in_output: Vec<bool> = (0..self.query.terms.len()).map(|term| scan.reaches_output(term)).collect();
+        let (sessions_searched, earliest) = (scanned.len(), scanned.iter().filter_map(|it| it.facts.started).min());
+        let (sessions, term_hits) = rank::rank(scanned, self.query, &in_output);
+        Ok(Results { sessions, term_hits, in_output, sessions_searched, earliest })
+    }
+}
+
+impl Scan<'_> {
+    /// Once false for a term it stays false, so a term that ends up rare has been looked for everywhere.
+    fn reaches_output(&self, term: usize) -> bool {
+        self.search
+            .kinds
+            .map_or_else(|| self.sessions_with[term].load(Relaxed) < RARE_BELOW, |it| it.has(Kind::ToolOutput))
+    }
+
+    fn conversation_kinds(&self) -> Kinds {
+        self.search.kinds.unwrap_or(Kinds::CONVERSATION) & Kinds::CONVERSATION
+    }
+}
+
+/// A few small sessions go first, which shows cheaply what terms are common. Then the largest, so that the threads
+/// finish together.
+fn scan_order<'t>(transcripts: &[&'t Transcript]) -> Vec<&'t Transcript> {
+    let mut order = transcripts.to_vec();
+    order.sort_by_key(|transcript| transcript.bytes);
+    let mut allowance = order.iter().map(|transcript| transcript.bytes).sum::<u64>() / 10;
+    let small = order.iter().map_while(|it| allowance.checked_sub(it.bytes).map(|rest| allowance = rest)).count();
+    order[small..].reverse();
+    order
+}
