@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod cli;
+pub mod config_file;
 pub mod context;
 pub mod mcp;
 pub mod model;

@@ -1,0 +1,4 @@
+//! Tests of the real binary, each in a home folder of its own.
+
+mod cli;
+mod support;
