@@ -103,7 +103,7 @@ fn rewrite(path: &Path, edit: impl FnOnce(&str) -> Result<Option<String>>) -> Re
 }
 
 /// Each backup has a name of its own, so a second edit never replaces the first one's. It may hold keys, so it is 0600.
-fn back_up(path: &Path, content: &str) -> Result<PathBuf> {
+pub fn back_up(path: &Path, content: &str) -> Result<PathBuf> {
     let prefix = format!("{}.aisessions-", path.file_name().unwrap_or_default().to_string_lossy());
     let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
     let mut backup = tempfile::Builder::new().prefix(&prefix).suffix(".bak").tempfile_in(folder)?;

@@ -5,36 +5,42 @@ use foldhash::HashMap;
 use crate::model::{Facts, Origin, Time};
 use crate::sources::Transcript;
 
-/// A session's hold on a message. The least is the strongest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Claim {
-    pub origin: Origin,
-    /// The session's place when all are sorted by `seniority`.
-    pub session: u32,
+/// What a scan gathered from one session: hits, touches or counts, each from one message.
+pub struct Gathered<'a, T> {
+    pub transcript: &'a Transcript,
+    pub facts: Facts,
+    pub items: Vec<T>,
 }
 
-pub struct Owners(HashMap<u64, Claim>);
+/// Drops the items whose message another session has a better claim to, and sorts the sessions earliest first.
+/// `identify` gives the key and origin of an item's message.
+pub fn drop_repeats<T>(sessions: &mut [Gathered<T>], identify: impl Fn(&T) -> (u64, Origin)) {
+    sessions.sort_by_cached_key(seniority);
+    let claims = || {
+        let identify = &identify;
+        sessions
+            .iter()
+            .zip(0_u32..)
+            .flat_map(move |(session, place)| session.items.iter().map(move |it| (identify(it), place)))
+    };
+    // Only keys in doubt take memory. The least claim is the strongest.
+    let mut owners: HashMap<u64, (Origin, u32)> = HashMap::default();
+    for ((key, origin), place) in claims().filter(|((_, origin), _)| *origin != Origin::Here) {
+        owners.entry(key).and_modify(|owner| *owner = (origin, place).min(*owner)).or_insert((origin, place));
+    }
+    for ((key, origin), place) in claims().filter(|((_, origin), _)| *origin == Origin::Here) {
+        owners.entry(key).and_modify(|owner| *owner = (origin, place).min(*owner));
+    }
+    for (session, place) in sessions.iter_mut().zip(0..) {
+        session.items.retain(|item| {
+            let (key, origin) = identify(item);
+            origin == Origin::Here || owners.get(&key) == Some(&(origin, place))
+        });
+    }
+}
 
 /// A fork may carry its parent's time of creation, so more than that decides. A mirror comes after the original.
-pub fn seniority<'a>(transcript: &'a Transcript, facts: &Facts) -> impl Ord + use<'a> {
+fn seniority<'a, T>(Gathered { transcript, facts, .. }: &Gathered<'a, T>) -> (Time, bool, bool, Time, &'a str) {
     let created = facts.created.or(facts.started).unwrap_or(Time(i64::MAX));
     (created, facts.forked_from.is_some(), transcript.host.is_some(), transcript.modified, &transcript.id)
-}
-
-impl Owners {
-    /// `claims` has each message's key. It is gone through twice, so that only keys in doubt take memory.
-    pub fn settle(claims: impl Iterator<Item = (u64, Claim)> + Clone) -> Owners {
-        let mut owners: HashMap<u64, Claim> = HashMap::default();
-        for (key, claim) in claims.clone().filter(|(_, claim)| claim.origin != Origin::Here) {
-            owners.entry(key).and_modify(|owner| *owner = claim.min(*owner)).or_insert(claim);
-        }
-        for (key, claim) in claims.filter(|(_, claim)| claim.origin == Origin::Here) {
-            owners.entry(key).and_modify(|owner| *owner = claim.min(*owner));
-        }
-        Owners(owners)
-    }
-
-    pub fn upholds(&self, key: u64, claim: Claim) -> bool {
-        claim.origin == Origin::Here || self.0.get(&key) == Some(&claim)
-    }
 }

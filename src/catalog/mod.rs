@@ -3,7 +3,9 @@
 mod caller;
 mod exclusions;
 mod forks;
+mod health;
 mod lookup;
+mod memories;
 mod outline;
 mod projects;
 
@@ -13,8 +15,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 pub use exclusions::Exclusions;
-pub use forks::{Claim, Owners, seniority};
-pub use outline::{Outline, opening};
+pub use forks::{Gathered, drop_repeats};
+pub use health::Health;
+pub use memories::{MEMORY_SOURCE, Memory, Projects, memories};
+pub use outline::{Outline, latest, opening};
 pub use projects::{absolute, repository_of};
 use rayon::prelude::*;
 
@@ -28,6 +32,8 @@ pub struct Catalog<'a> {
     pub transcripts: Vec<Transcript>,
     /// Those of every transcript found, whatever has been dropped since.
     all_ids: Vec<String>,
+    /// The folder that `narrow` kept.
+    pub project: Option<String>,
     /// Project paths by their hash, gathered on first need.
     hashed_projects: OnceCell<HashMap<String, String>>,
 }
@@ -46,7 +52,7 @@ impl<'a> Catalog<'a> {
         let sources = source.map(sources::by_name).transpose()?.map_or(SOURCES.to_vec(), |source| vec![source]);
         let transcripts = discover(context, &sources);
         let all_ids = transcripts.iter().map(|transcript| transcript.id.clone()).collect();
-        let mut catalog = Catalog { context, transcripts, all_ids, hashed_projects: OnceCell::new() };
+        let mut catalog = Catalog { context, transcripts, all_ids, project: None, hashed_projects: OnceCell::new() };
         catalog.drop_excluded()?;
         Ok(catalog)
     }
@@ -58,6 +64,7 @@ impl<'a> Catalog<'a> {
         self.transcripts.retain(|transcript| period.since.is_none_or(|since| transcript.modified >= since));
         if let Some(folder) = folder {
             self.keep_project(&folder);
+            self.project = Some(folder);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Catalog;
-use crate::model::{Body, Facts, Kinds, Message, Time};
+use crate::model::{Body, Facts, Kinds, Message, Period, Time};
 use crate::scan::{Job, parallel};
 use crate::sources::{Span, Transcript, Want};
 
@@ -53,34 +53,43 @@ impl<'a> Outline<'a> {
         self
     }
 
+    /// Whether any of the session's span is in the period.
+    pub fn overlaps(&self, period: Period) -> bool {
+        period.overlaps(self.facts.started.or(Some(self.time())), Some(self.time()))
+    }
+
     /// The time of the last message.
     pub fn time(&self) -> Time {
         self.facts.ended.or(self.facts.created).unwrap_or(self.transcript.modified)
     }
 }
 
-impl Catalog<'_> {
-    /// The `count` latest sessions that are `wanted`, latest first.
-    pub fn latest(&self, count: usize, wanted: impl Fn(&Outline) -> bool + Sync) -> Vec<Outline<'_>> {
-        let job = &self.context.job;
-        let mut waiting: Vec<&Transcript> = self.transcripts.iter().collect();
-        waiting.sort_by_key(|transcript| Reverse(transcript.modified));
-        let (mut found, mut rest, mut batch) = (Vec::<Outline>::new(), &waiting[..], count.max(4));
-        // No message is later than its file, so the rest cannot matter once enough sessions end after the next file.
-        while let Some(next) = rest.first()
-            && !found.get(count.saturating_sub(1)).is_some_and(|last| last.time() > next.modified)
-        {
-            let (now, later) = rest.split_at(batch.min(rest.len()));
-            found.extend(parallel::filter_map(now, job, |&it| {
-                Some(Outline::read(it, job)).filter(|it| it.facts.is_session() && wanted(it))
-            }));
-            found.sort_by_key(|outline| (Reverse(outline.time()), &outline.transcript.id));
-            found.truncate(count);
-            (rest, batch) = (later, batch.saturating_mul(2));
-        }
-        found
+/// The `count` latest sessions that are `wanted`, latest first.
+pub fn latest<'a>(
+    transcripts: impl IntoIterator<Item = &'a Transcript>,
+    count: usize,
+    job: &Job,
+    wanted: impl Fn(&Outline) -> bool + Sync,
+) -> Vec<Outline<'a>> {
+    let mut waiting: Vec<&Transcript> = transcripts.into_iter().collect();
+    waiting.sort_by_key(|transcript| Reverse(transcript.modified));
+    let (mut found, mut rest, mut batch) = (Vec::<Outline>::new(), &waiting[..], count.max(1));
+    // No message is later than its file, so the rest cannot matter once enough sessions end after the next file.
+    while let Some(next) = rest.first()
+        && found.get(count.saturating_sub(1)).is_none_or(|last| last.time() <= next.modified)
+    {
+        let (now, later) = rest.split_at(batch.min(rest.len()));
+        found.extend(parallel::filter_map(now, job, |&it| {
+            Some(Outline::read(it, job)).filter(|it| it.facts.is_session() && wanted(it))
+        }));
+        found.sort_by_key(|outline| (Reverse(outline.time()), &outline.transcript.id));
+        found.truncate(count);
+        (rest, batch) = (later, batch.saturating_mul(2));
     }
+    found
+}
 
+impl Catalog<'_> {
     /// Earliest first.
     pub fn subagents_of(&self, parent: &Outline) -> Vec<Outline<'_>> {
         let (own, job) = (parent.transcript, &self.context.job);

@@ -108,8 +108,6 @@ pub fn repository_of(project: &str) -> String {
     if let Some((repository, _)) = project.split_once("/.claude/worktrees/") {
         return repository.to_owned();
     }
-    // On Windows, merely looking at a recorded `\\server\share` would send credentials there.
-    let is_local = Path::new(project).is_absolute() && !project.starts_with(r"\\") && !project.starts_with("//");
     let in_checkout = || {
         let top = Path::new(project).ancestors().find(|folder| folder.join(".git").exists())?;
         let own = top.join(scan::read_text(&top.join(".git")).ok()?.strip_prefix("gitdir:")?.trim());
@@ -119,7 +117,12 @@ pub fn repository_of(project: &str) -> String {
             checkout.components().chain(Path::new(project).strip_prefix(top).ok()?.components()).collect();
         Some(inside.to_string_lossy().into_owned())
     };
-    is_local.then(in_checkout).flatten().unwrap_or_else(|| project.to_owned())
+    is_local_path(project).then(in_checkout).flatten().unwrap_or_else(|| project.to_owned())
+}
+
+/// Whether a recorded path is safe to look at. On Windows, opening `\\server\share` would send credentials there.
+pub(super) fn is_local_path(recorded: &str) -> bool {
+    Path::new(recorded).is_absolute() && !recorded.starts_with(r"\\") && !recorded.starts_with("//")
 }
 
 fn hashed_projects(context: &Context) -> HashMap<String, String> {

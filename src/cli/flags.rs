@@ -3,6 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::console::note;
 use crate::model::Kind;
 use crate::tools::{Paging, Scope};
 
@@ -59,4 +60,15 @@ pub fn kind_among(kinds: &[Kind]) -> impl TypedValueParser<Value = Kind> + use<>
 /// How to see the rest of a list.
 pub fn more(next: Paging) -> String {
     format!("More with --offset {}, or all with -n -1.", next.offset())
+}
+
+/// After a list of `count` of these `things`, says how to see more or why there may be none.
+pub fn remark(count: usize, next: Option<Paging>, things: &str) {
+    match next {
+        Some(next) => note(&more(next)),
+        None if count == 0 => {
+            note(&format!("No {things}. Try fewer filters; `aisessions doctor` shows where it looked."))
+        }
+        None => {}
+    }
 }

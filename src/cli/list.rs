@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 
-use super::console::{Console, note};
+use super::console::Console;
 use super::flags::{self, PagingFlags, ScopeFlags};
 use crate::output::text::{self, DIM};
 use crate::tools::list_sessions::{self, Arguments, TOOL};
@@ -38,13 +38,7 @@ impl Command {
                 writeln!(out, "{}{DIM} · {prompts}{DIM:#}\n  {}", console.heading(session), session.name())?;
             }
             out.flush()?;
-            match &reply.next {
-                Some(next) => note(&flags::more(next.paging)),
-                None if reply.count == 0 => {
-                    note("No sessions. Try fewer filters; `aisessions doctor` shows where it looked.")
-                }
-                None => {}
-            }
+            flags::remark(reply.count, reply.next.as_ref().map(|next| next.paging), "sessions");
             Ok(())
         })
     }

@@ -2,11 +2,18 @@
 
 mod call;
 mod console;
+mod context;
+mod doctor;
 mod flags;
+mod handoff;
 mod list;
+mod memories;
+mod projects;
 mod search;
+mod setup;
 mod show;
 mod sources;
+mod stats;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
@@ -58,6 +65,20 @@ enum Command {
     List(list::Command),
     /// Read a session
     Show(show::Command),
+    /// What it takes to carry on a session, by default this project's latest
+    Handoff(handoff::Command),
+    /// A short digest of this project's recent sessions, for a start-of-session hook
+    Context(context::Command),
+    /// List projects, latest first
+    Projects(projects::Command),
+    /// List or search the memory and instruction files that agents keep
+    Memories(memories::Command),
+    /// Count sessions, prompts, tool calls and tokens
+    Stats(stats::Command),
+    /// Add aisessions to your agents, or show how to
+    Setup(setup::Command),
+    /// Show where sessions were looked for, what could not be read, and what will be deleted
+    Doctor,
     /// Show which agents have sessions here
     Sources,
     /// Call an MCP tool, and print exactly what an agent sees
@@ -87,6 +108,13 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
         Some(Command::Search(command)) => return command.run(console()?),
         Some(Command::List(command)) => command.run(console()?)?,
         Some(Command::Show(command)) => command.run(console()?)?,
+        Some(Command::Handoff(command)) => command.run(console()?)?,
+        Some(Command::Context(command)) => command.run(console()?)?,
+        Some(Command::Projects(command)) => command.run(console()?)?,
+        Some(Command::Memories(command)) => command.run(console()?)?,
+        Some(Command::Stats(command)) => command.run(console()?)?,
+        Some(Command::Setup(command)) => command.run(console()?)?,
+        Some(Command::Doctor) => doctor::run(console()?)?,
         Some(Command::Sources) => sources::run(console()?)?,
         Some(Command::Call(command)) => command.run(console()?)?,
         Some(Command::Version) => write!(std::io::stdout(), "{}", Cli::command().render_version())?,

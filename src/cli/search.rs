@@ -16,7 +16,7 @@ use crate::tools::search_sessions::{self, Arguments, Match, Reply, TOOL};
 #[derive(Args)]
 pub struct Command {
     /// Words, any of which may match. A '"quoted phrase"' must. Put `--` before one that starts with a dash
-    #[arg(required = true)]
+    #[arg(required_unless_present = "file")]
     query: Vec<String>,
     /// Search only these parts
     #[arg(long = "in", value_name = "KIND", value_delimiter = ',', value_parser = flags::kind_among(&Kind::ALL))]
@@ -24,6 +24,9 @@ pub struct Command {
     /// Take the query as one regular expression
     #[arg(short = 'e', long)]
     regex: bool,
+    /// Only sessions that changed or read this file
+    #[arg(short, long, value_name = "PATH")]
+    file: Option<String>,
     /// Search only this session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -36,7 +39,8 @@ pub struct Command {
 impl Command {
     pub fn run(self, console: Console) -> Result<ExitCode> {
         let arguments = Arguments {
-            query: Some(self.query.join(" ")),
+            query: (!self.query.is_empty()).then(|| self.query.join(" ")),
+            file: self.file,
             kinds: self.kinds,
             regex: self.regex.then_some(true),
             session_id: self.session,
@@ -47,11 +51,16 @@ impl Command {
         let reply = search_sessions::run(&arguments, &console.context)?;
         console.answer(&TOOL, &reply, |out| {
             reply.matches.iter().try_for_each(|found| print_match(out, found, &console))?;
+            reply.memories.iter().try_for_each(|memory| super::memories::print(out, memory, &console))?;
             out.flush()?;
             note(&summary(&reply));
             Ok(())
         })?;
-        Ok(if reply.total_sessions == 0 { ExitCode::from(NOTHING_FOUND) } else { ExitCode::SUCCESS })
+        Ok(if reply.total_sessions == 0 && reply.memories.is_empty() {
+            ExitCode::from(NOTHING_FOUND)
+        } else {
+            ExitCode::SUCCESS
+        })
     }
 }
 
@@ -78,6 +87,7 @@ fn summary(reply: &Reply) -> String {
     kinds.extend((!reply.searched.tool_output_for.is_empty()).then_some(Kind::ToolOutput.name()));
     let advice = match reply.searched.sessions {
         0 => "Try fewer filters; `aisessions doctor` shows where it looked.",
+        _ if reply.query.is_none() => "A mention is not a touch: search for the file's name to find those.",
         _ => "Try other words, fewer filters, or --regex for part of a word.",
     };
     format!("No match in {searched}{back_to} (searched: {}).\n{advice}", kinds.join(", "))

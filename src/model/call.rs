@@ -36,6 +36,14 @@ pub enum Effect {
     Other,
 }
 
+/// What a call did to its `paths`. A change ranks first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Touch {
+    Changed,
+    Read,
+}
+
 /// The argument that says most about a call, best first.
 const TELLING_FIELDS: [&str; 11] =
     ["command", "cmd", "pattern", "query", "file_path", "filePath", "absolute_path", "path", "url", "description", ""];
@@ -43,6 +51,11 @@ const TELLING_FIELDS: [&str; 11] =
 impl Call<'_> {
     pub fn field(&self, name: &str) -> Option<&str> {
         self.fields.iter().find(|field| field.name == name).map(|field| &*field.value)
+    }
+
+    /// A shell command only has paths when it applies a patch.
+    pub fn touch(&self) -> Option<Touch> {
+        (!self.paths.is_empty()).then_some(if self.effect == Effect::Read { Touch::Read } else { Touch::Changed })
     }
 
     /// What the call was about, uncut.

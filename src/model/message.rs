@@ -1,7 +1,7 @@
 //! One thing that was said or done in a session.
 
 use std::hash::{BuildHasher, Hash};
-use std::ops::{AddAssign, BitAnd, BitOr};
+use std::ops::{BitAnd, BitOr};
 
 use serde::{Deserialize, Serialize};
 
@@ -181,13 +181,4 @@ impl FromIterator<Kind> for Kinds {
 
 impl Identity {
     pub const ORIGINAL: Identity = Identity { key: None, origin: Origin::Here };
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Usage) {
-        self.input = self.input.saturating_add(other.input);
-        self.cache_read = self.cache_read.saturating_add(other.cache_read);
-        self.cache_write = self.cache_write.saturating_add(other.cache_write);
-        self.output = self.output.saturating_add(other.output);
-    }
 }

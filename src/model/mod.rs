@@ -7,7 +7,7 @@ mod reference;
 mod session;
 pub mod time;
 
-pub use call::{Call, Effect, Field};
+pub use call::{Call, Effect, Field, Touch};
 pub use message::{Body, IMAGE, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint};
 pub use reference::Reference;
 pub use session::Facts;

@@ -29,15 +29,9 @@ impl Layout<'_> {
         let slots = &self.slots[places.start.min(self.len())..places.end.min(self.len())];
         let Some(first) = slots.first() else { return Vec::new() };
         let blank = |slot: &Slot| Entry {
-            seq: slot.seq,
-            role: slot.role,
-            content: String::new(),
-            timestamp: None,
             kind: slot.kind,
-            name: None,
-            tool_calls: Vec::new(),
-            failed: false,
             undone: self.undone.iter().any(|seqs| seqs.contains(&slot.seq)),
+            ..Entry::blank(slot.seq, slot.role)
         };
         let mut filler = Filler {
             slots,

@@ -41,3 +41,15 @@ pub struct CallLine {
     pub input: String,
     pub failed: bool,
 }
+
+impl Entry {
+    /// A text that nobody said, such as a memory.
+    pub fn of_text(content: String, time: Time) -> Entry {
+        Entry { content, timestamp: Some(time), ..Entry::blank(0, Role::System) }
+    }
+
+    fn blank(seq: Seq, role: Role) -> Entry {
+        let (content, tool_calls) = (String::new(), Vec::new());
+        Entry { seq, role, content, timestamp: None, kind: None, name: None, tool_calls, failed: false, undone: false }
+    }
+}

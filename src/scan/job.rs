@@ -66,6 +66,13 @@ impl Job {
         problems.into_iter().map(|(cause, places)| Problem { cause, places: places.into_iter().collect() }).collect()
     }
 
+    /// For a caller that shows them itself.
+    pub fn take_problems(&self) -> Vec<Problem> {
+        let problems = self.problems();
+        self.lock().clear();
+        problems
+    }
+
     pub(super) fn count_read(&self, bytes: usize) {
         self.bytes_read.fetch_add(bytes as u64, Relaxed);
     }

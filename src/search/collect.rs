@@ -6,17 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Scan;
 use super::lookups::Lookups;
 use super::query::Found;
-use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq, Time};
+use crate::catalog::Gathered;
+use crate::model::{Body, Identity, Kind, Kinds, Message, Origin, Seq, Time};
 use crate::scan::Job;
 use crate::scrub::Scrub;
 use crate::sources::{Prefilter, Sink, Span, Transcript, Want};
 
-pub struct Scanned<'a> {
-    pub transcript: &'a Transcript,
-    pub facts: Facts,
-    /// Those of one message are next to each other.
-    pub tallies: Vec<Tally>,
-}
+/// The tallies of one message are next to each other.
+pub type Scanned<'a> = Gathered<'a, Tally>;
 
 /// How often one term is in one message. The text is not kept: only the few messages shown are read again.
 #[derive(Clone, Copy)]
@@ -61,7 +58,7 @@ pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilt
         collector.count(&message, Kind::Title);
     }
     collector.tallies.shrink_to_fit();
-    Some(Scanned { transcript, facts, tallies: collector.tallies })
+    Some(Scanned { transcript, facts, items: collector.tallies })
 }
 
 /// What a search sees of a message. Of a call, that is the values of its arguments.

@@ -8,6 +8,7 @@ mod query;
 mod rank;
 mod snippet;
 mod term;
+mod touches;
 mod words;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -16,7 +17,9 @@ use anyhow::Result;
 pub use query::Query;
 pub use rank::{Hit, Ranked};
 pub use snippet::Snippet;
+pub use touches::{FileQuery, Touched, Toucher};
 
+use crate::catalog::Projects;
 use crate::model::{Kind, Kinds, Period, Time};
 use crate::scan::{Job, parallel};
 use crate::scrub::Scrub;
@@ -44,6 +47,8 @@ pub struct Results<'a> {
     pub in_output: Vec<bool>,
     pub sessions_searched: usize,
     pub earliest: Option<Time>,
+    /// Those of the local sessions searched.
+    pub projects: Projects,
 }
 
 /// What the threads of one search share.
@@ -61,8 +66,10 @@ impl Search<'_> {
         let scanned = parallel::filter_map(&order, job, |transcript| collect::read(transcript, &scan, &prefilter, job));
         let in_output: Vec<bool> = (0..self.query.terms.len()).map(|term| scan.reaches_output(term)).collect();
         let (sessions_searched, earliest) = (scanned.len(), scanned.iter().filter_map(|it| it.facts.started).min());
+        let local = scanned.iter().filter(|it| it.transcript.host.is_none());
+        let projects = local.filter_map(|it| it.facts.project.clone()).collect();
         let (sessions, term_hits) = rank::rank(scanned, self.query, &in_output);
-        Ok(Results { sessions, term_hits, in_output, sessions_searched, earliest })
+        Ok(Results { sessions, term_hits, in_output, sessions_searched, earliest, projects })
     }
 }
 

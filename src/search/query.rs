@@ -64,6 +64,15 @@ impl Query {
         self.terms.iter().map(|term| term.label.as_str())
     }
 
+    /// For a text on its own: how many of the terms it has, and how many occurrences. `None` if it does not match.
+    pub fn strength(&self, text: &str, scrub: Scrub) -> Option<(usize, usize)> {
+        let mut found = Vec::new();
+        self.find(text, scrub, |_| true, &mut found);
+        let has = |term: &usize| found.iter().any(|found| found.term == *term);
+        let is_complete = self.terms.iter().enumerate().all(|(place, term)| !term.is_required() || has(&place));
+        (is_complete && !found.is_empty()).then(|| ((0..self.terms.len()).filter(has).count(), found.len()))
+    }
+
     /// Finds the terms that are `wanted` in recorded text. Returns the text that the ranges are in, which has no
     /// colour codes, and no secrets if anything was found.
     pub(super) fn find<'t>(

@@ -4,7 +4,7 @@ use bm25::{Embedding, Scorer, TokenEmbedding};
 
 use super::Query;
 use super::collect::{Scanned, Tally};
-use crate::catalog::{Claim, Owners, seniority};
+use crate::catalog::drop_repeats;
 use crate::model::{Facts, Kind, Seq, Time};
 use crate::sources::Transcript;
 
@@ -35,13 +35,17 @@ pub struct Hit {
 
 /// Also gives the occurrences of each term.
 pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool]) -> (Vec<Ranked<'a>>, Vec<u64>) {
-    keep_owned(&mut sessions, in_output);
+    // Tool output was searched for some terms that then turned out to be common.
+    for session in &mut sessions {
+        session.items.retain(|tally| tally.kind != Kind::ToolOutput || in_output[usize::from(tally.term)]);
+    }
+    drop_repeats(&mut sessions, |tally| (tally.key, tally.origin));
     let terms = query.terms.len();
     let typical = sessions.iter().map(|it| it.facts.length as f32).sum::<f32>() / sessions.len().max(1) as f32;
     let mut scorer = Scorer::<usize, usize>::new();
     for (place, session) in sessions.iter().enumerate() {
         let mut counts = vec![0.0; terms];
-        session.tallies.iter().for_each(|tally| counts[usize::from(tally.term)] += weighted_count(tally));
+        session.items.iter().for_each(|tally| counts[usize::from(tally.term)] += weighted_count(tally));
         let length = session.facts.length as f32 / typical.max(1.0);
         let present = counts.into_iter().enumerate().filter(|(_, count)| *count > 0.0);
         let weights =
@@ -56,7 +60,7 @@ pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool
 
     let mut term_hits = vec![0; terms];
     let mut ranked = Vec::new();
-    for (place, Scanned { transcript, facts, tallies }) in sessions.into_iter().enumerate() {
+    for (place, Scanned { transcript, facts, items: tallies }) in sessions.into_iter().enumerate() {
         let has = |term: usize| tallies.iter().any(|tally| usize::from(tally.term) == term);
         if tallies.is_empty() || (0..terms).any(|term| query.terms[term].is_required() && !has(term)) {
             continue;
@@ -81,26 +85,11 @@ pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool
     (ranked, term_hits)
 }
 
-/// Drops what a fork only repeats, and tool output for terms that turned out to be common. Sorts by seniority.
-fn keep_owned(sessions: &mut [Scanned], in_output: &[bool]) {
-    sessions.sort_by_cached_key(|session| seniority(session.transcript, &session.facts));
-    for session in &mut *sessions {
-        session.tallies.retain(|tally| tally.kind != Kind::ToolOutput || in_output[usize::from(tally.term)]);
-    }
-    let claim = |session: usize, tally: &Tally| Claim { origin: tally.origin, session: session as u32 };
-    let claims =
-        sessions.iter().enumerate().flat_map(|(place, it)| it.tallies.iter().map(move |it| (it.key, claim(place, it))));
-    let owners = Owners::settle(claims);
-    for (place, session) in sessions.iter_mut().enumerate() {
-        session.tallies.retain(|tally| owners.upholds(tally.key, claim(place, tally)));
-    }
-}
-
 /// Each term's inverse frequency over sessions, as the scorer has it.
 fn rarities(sessions: &[Scanned], terms: usize) -> Vec<f32> {
     let rarity = |term: usize| {
         let holders =
-            sessions.iter().filter(|it| it.tallies.iter().any(|it| usize::from(it.term) == term)).count() as f32;
+            sessions.iter().filter(|it| it.items.iter().any(|it| usize::from(it.term) == term)).count() as f32;
         (1.0 + (sessions.len() as f32 - holders + 0.5) / (holders + 0.5)).ln()
     };
     (0..terms).map(rarity).collect()

@@ -57,7 +57,9 @@ fn effect_of(name: &str) -> Effect {
         "Read" | "NotebookRead" | "read" | "read_file" | "read_many_files" | "view_image" => Effect::Read,
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" | "write" | "edit" | "multiedit" | "patch" | "apply_patch"
         | "write_file" | "replace" => Effect::Change,
-        "TodoWrite" | "TaskCreate" | "TaskUpdate" | "update_plan" | "write_todos" | "todowrite" => Effect::Plan,
+        "TodoWrite" | "ExitPlanMode" | "TaskCreate" | "TaskUpdate" | "update_plan" | "write_todos" | "todowrite" => {
+            Effect::Plan
+        }
         _ => Effect::Other,
     }
 }

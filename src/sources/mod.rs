@@ -7,15 +7,20 @@ mod content;
 mod gemini;
 mod home;
 mod jsonl;
+pub mod memories;
 mod opencode;
+mod plan;
 mod reading;
+mod retention;
 
 use std::path::{Path, PathBuf};
 
 pub use claude::session_of_process;
 pub use gemini::project_hash;
 pub use home::Home;
+pub use plan::{Plan, Step};
 pub use reading::{Prefilter, Sink, Span, Want};
+pub use retention::{Retention, retention};
 
 use crate::model::{Facts, Reference, Time};
 use crate::scan::Job;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Paging, Parameter, Scope, Session, Tool, Type, room, typed};
+use crate::catalog::latest;
 use crate::context::Context;
 use crate::scan::parallel;
 
@@ -57,11 +58,11 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
     let (paging, job) = (arguments.paging, &context.job);
     // One more than is shown tells whether the list goes on.
     let count = paging.offset().saturating_add(paging.limit().min(context.budget / SMALLEST_SESSION) + 1);
-    let latest = catalog.latest(count, |outline| {
+    let latest = latest(&catalog.transcripts, count, job, |outline| {
         let facts = &outline.facts;
         (with_subagents || facts.parent_id.is_none())
             && arguments.automated.is_none_or(|automated| automated == facts.automated)
-            && period.overlaps(facts.started.or(Some(outline.time())), Some(outline.time()))
+            && outline.overlaps(period)
     });
     let (sessions, next) = paging.page(&latest, room(arguments, context), |batch| {
         let completed = parallel::filter_map(batch, job, |outline| Some(outline.completed(job)));

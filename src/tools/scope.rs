@@ -29,12 +29,16 @@ pub struct Paging {
 
 impl Scope {
     pub const SOURCE: Parameter = Parameter("source", Type::Text, "claude, codex, gemini or opencode. Default: all");
+    pub const PERIOD: &[Parameter] = &[
+        Parameter("since", Type::Text, "2d, 3h, yesterday, last month, a date"),
+        Parameter("until", Type::Text, "Like since"),
+    ];
     pub const INCLUDE_CURRENT: Parameter = Parameter("include_current", Type::Flag, "Include the calling session");
     pub const PARAMETERS: &[Parameter] = &[
         Scope::SOURCE,
         Parameter("project_path", Type::Text, "A folder (. is this project) or a project's name. Default: all"),
-        Parameter("since", Type::Text, "2d, 3h, yesterday, last month, a date"),
-        Parameter("until", Type::Text, "Like since"),
+        Scope::PERIOD[0],
+        Scope::PERIOD[1],
     ];
 
     pub fn period(&self, context: &Context) -> Result<Period> {

@@ -126,9 +126,12 @@ fn find_records(path: &Path, needles: &[&str], job: &Job, mut each: impl FnMut(J
     Ok(())
 }
 
-/// Whether the file's folder has the name that Claude Code gives to this project.
-fn is_filed_under(path: &Path, project: &str) -> bool {
+/// The name under `projects` that Claude Code gives to a project's folder.
+pub fn folder_name(project: &str) -> String {
     let letter = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let name: String = project.encode_utf16().map(letter).collect();
-    path.parent().is_some_and(|folder| folder.ends_with(name))
+    project.encode_utf16().map(letter).collect()
+}
+
+fn is_filed_under(path: &Path, project: &str) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(folder_name(project)))
 }

@@ -33,6 +33,9 @@ struct Header {
     project_hash: Option<String>,
 }
 
+/// A file, between its project's folder and the hash of that project.
+type Located<'a> = (&'a PathBuf, &'a Entry, Option<String>);
+
 fn roots(home: &Home) -> Vec<PathBuf> {
     match home.variable("GEMINI_CLI_HOME") {
         Some(home) => vec![home.join(".gemini")],
@@ -58,7 +61,7 @@ fn find(root: &Path, _: &Home, job: &Job) -> Vec<Transcript> {
     {
         sessions.entry(header.id).or_default().push((folder, file, header.project_hash));
     }
-    let describe = |(id, mut found): (String, Vec<(&PathBuf, &Entry, Option<String>)>)| {
+    let describe = |(id, mut found): (String, Vec<Located>)| {
         // Names start with the time, and `.json` sorts before the `.jsonl` that continues it.
         found.sort_by_key(|(_, file, _)| (file.name(), file.modified));
         let files: Vec<_> = found.iter().map(|(_, file, _)| (*file).clone()).collect();

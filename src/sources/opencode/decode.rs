@@ -99,7 +99,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 return Role::User;
             }
             self.reading.set_model(message.get("modelID").str());
-            self.usage(message.get("tokens"));
+            self.usage(message.get("tokens"), output_has_reasoning(message.get("tokens")));
             if message.get("summary").is_true() { Role::Compaction } else { Role::Assistant }
         });
         self.damaged += u64::from(role.is_none());
@@ -168,7 +168,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 }
             }
         }
-        self.usage(message.get("tokens"));
+        self.usage(message.get("tokens"), false);
     }
 
     fn parsed_part(&mut self, part: Json, role: Role) {
@@ -224,16 +224,24 @@ impl<'a, 'r> Decoder<'a, 'r> {
         }
     }
 
-    fn usage(&mut self, tokens: Json) {
+    fn usage(&mut self, tokens: Json, output_has_reasoning: bool) {
+        let reasoning = if output_has_reasoning { 0 } else { tokens.get("reasoning").count() };
         let cache = tokens.get("cache");
         let usage = Usage {
             input: tokens.get("input").count(),
             cache_read: cache.get("read").count(),
             cache_write: cache.get("write").count(),
-            output: tokens.get("output").count().saturating_add(tokens.get("reasoning").count()),
+            output: tokens.get("output").count().saturating_add(reasoning),
         };
         self.reading.usage(usage, fingerprint((self.reading.time, usage)));
     }
+}
+
+/// Early versions count reasoning as output too. They give no total, or one that leaves no room for it.
+fn output_has_reasoning(tokens: Json) -> bool {
+    let counts =
+        [tokens.get("input"), tokens.get("output"), tokens.get("cache").get("read"), tokens.get("cache").get("write")];
+    tokens.get("total").count() <= counts.map(Json::count).into_iter().fold(0, u64::saturating_add)
 }
 
 fn is_spilled(raw: &[u8]) -> bool {

@@ -7,8 +7,8 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Parameter, Scope, Session, Tool, Type, room, typed};
-use crate::catalog::{Catalog, Outline};
+use super::{Parameter, Scope, Session, Tool, Type, list_memories, room, typed};
+use crate::catalog::{Catalog, MEMORY_SOURCE, Outline};
 use crate::context::Context;
 use crate::model::{Kind, Reference, Time};
 use crate::output::json;
@@ -49,11 +49,13 @@ pub struct Arguments {
     pub offset: Option<usize>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Reply {
     pub session_id: String,
     pub source: &'static str,
     pub session: Option<Session>,
+    /// Of a memory, which has no `session`.
+    pub file_path: Option<String>,
     pub page: usize,
     pub page_size: usize,
     pub messages: Vec<Message>,
@@ -82,6 +84,9 @@ pub struct Subagent {
 pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
     let (reference, job) = (Reference::parse(&arguments.session_id), &context.job);
     ensure!(arguments.offset.is_none() || reference.seq.is_some(), "`offset` goes with a ref. Use `page` to move on");
+    if reference.source == Some(MEMORY_SOURCE) {
+        return read_memory(reference, arguments, context);
+    }
     let catalog = Catalog::open_for(context, reference, arguments.source.as_deref())?;
     let transcript = catalog.find(reference)?;
 
@@ -116,6 +121,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
         session_id: session.id.clone(),
         source: session.source,
         session: Some(session),
+        file_path: None,
         page,
         page_size,
         count: messages.len(),
@@ -124,6 +130,26 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
         total_messages: layout.len(),
         total_subagents: (subagents.len() < children.len()).then_some(children.len()),
         subagents,
+    })
+}
+
+/// A memory reads as a session of one message.
+fn read_memory(reference: Reference, arguments: &Arguments, context: &Context) -> Result<Reply> {
+    let memory = list_memories::find(reference, context)?;
+    let entry = Entry::of_text(context.scrub.clean(&memory.read()?).into_owned(), memory.modified);
+    let page = arguments.page.unwrap_or(0);
+    let entries = if page == 0 { vec![entry] } else { Vec::new() };
+    let messages = clip::fit(entries, arguments.offset.unwrap_or(0), reference, room(arguments, context))?;
+    Ok(Reply {
+        session_id: memory.reference(),
+        source: memory.source,
+        file_path: Some(memory.path.to_string_lossy().into_owned()),
+        page,
+        page_size: 1,
+        count: messages.len(),
+        messages,
+        total_messages: 1,
+        ..Reply::default()
     })
 }
 

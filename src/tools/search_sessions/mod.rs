@@ -1,15 +1,18 @@
 //! Where was this said?
 
+mod file;
+mod words;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Paging, Parameter, Scope, Session, Tool, Type, room, typed};
-use crate::catalog::{Catalog, Outline};
+use super::{Paging, Parameter, Scope, Session, Tool, Type, list_memories, typed};
+use crate::catalog::Catalog;
 use crate::context::Context;
-use crate::model::{Kind, Kinds, Reference, Seq, Time};
-use crate::scan::parallel;
-use crate::search::{Query, Ranked, Search, Snippet};
+use crate::model::{Kind, Reference, Seq, Time, Touch};
+use crate::search::{FileQuery, Query, Snippet};
+use crate::sources::Transcript;
 
 pub static TOOL: Tool = Tool {
     name: "search_sessions",
@@ -23,6 +26,7 @@ pub static TOOL: Tool = Tool {
             Parameter("in", Type::AnyOf(&Kind::NAMES), "Default: all, but tool_output only for rare terms"),
             Parameter("regex", Type::Flag, "query is one regex"),
             Parameter("session_id", Type::Text, "Search only this session"),
+            Parameter("file", Type::Text, "Only sessions that changed or read this file; query is then optional"),
         ],
         Scope::PARAMETERS,
         Paging::PARAMETERS,
@@ -41,6 +45,7 @@ pub struct Arguments {
     pub kinds: Option<Vec<Kind>>,
     pub regex: Option<bool>,
     pub session_id: Option<String>,
+    pub file: Option<String>,
     #[serde(flatten)]
     pub scope: Scope,
     #[serde(flatten)]
@@ -48,7 +53,7 @@ pub struct Arguments {
     pub include_current: Option<bool>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Reply {
     pub query: Option<String>,
     pub matches: Vec<Match>,
@@ -59,6 +64,7 @@ pub struct Reply {
     /// The occurrences of each term.
     pub terms: Map<String, Value>,
     pub searched: Searched,
+    pub memories: Vec<list_memories::Listed>,
     pub excluded_current: Option<String>,
 }
 
@@ -79,12 +85,14 @@ pub struct Place {
     #[serde(rename = "ref")]
     pub reference: String,
     pub kind: Kind,
+    /// What the call did to the `file` asked about.
+    pub touch: Option<Touch>,
     /// `None` for a title.
     #[serde(skip)]
     pub seq: Option<Seq>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Searched {
     pub sessions: usize,
     /// When the earliest of them began.
@@ -103,62 +111,35 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
-    let query = arguments.query()?;
-    let (mut catalog, period) =
-        (Catalog::open(context, arguments.scope.source.as_deref())?, arguments.scope.period(context)?);
+    let query = (arguments.query.is_some() || arguments.file.is_none()).then(|| arguments.query()).transpose()?;
+    let period = arguments.scope.period(context)?;
+    let (source, session) = (arguments.scope.source.as_deref(), arguments.session_id.as_deref().map(Reference::parse));
+    let mut catalog =
+        session.map_or_else(|| Catalog::open(context, source), |it| Catalog::open_for(context, it, source))?;
     let mut excluded_current = None;
-    if let Some(id) = &arguments.session_id {
-        catalog.keep_only(Reference::parse(id))?;
+    if let Some(session) = session {
+        catalog.keep_only(session)?;
     } else if arguments.include_current != Some(true) {
         excluded_current = catalog.drop_caller();
     }
     catalog.narrow(arguments.scope.project_path.as_deref(), period)?;
 
-    let kinds: Option<Kinds> = arguments.kinds.as_ref().map(|kinds| kinds.iter().copied().collect());
-    let search = Search { query: &query, kinds, period, scrub: context.scrub, thorough: false };
-    let results = search.run(&catalog.transcripts.iter().collect::<Vec<_>>(), &context.job)?;
-    let (matches, next) =
-        arguments.paging.page(&results.sessions, room(arguments, context), |batch| describe(batch, &query, &catalog));
-
-    let label = |text: &str| context.scrub.clean(text).into_owned();
-    let rare = query.labels().zip(&results.in_output).filter(|(_, in_output)| **in_output && kinds.is_none());
-    Ok(Reply {
-        query: arguments.query.as_deref().map(label),
-        count: matches.len(),
-        matches,
-        next: next.map(|paging| Arguments { paging, ..arguments.clone() }),
-        total_sessions: results.sessions.len(),
-        total_hits: results.term_hits.iter().sum(),
-        terms: query.labels().map(label).zip(results.term_hits.iter().map(|&hits| hits.into())).collect(),
-        searched: Searched {
-            sessions: results.sessions_searched,
-            back_to: results.earliest.max(period.since),
-            kinds: Kind::ALL.into_iter().filter(|kind| kinds.unwrap_or(Kinds::CONVERSATION).has(*kind)).collect(),
-            tool_output_for: rare.map(|(text, _)| label(text)).collect(),
-        },
-        excluded_current,
-    })
+    let file = arguments.file.as_deref().map(|file| FileQuery::new(file, &catalog)).transpose()?;
+    let touchers = file.map(|file| file.run(&catalog.transcripts, period, &context.job));
+    let reply = match (query, touchers) {
+        (Some(query), None) => words::search(&query, catalog.transcripts.iter().collect(), arguments, &catalog)?,
+        (Some(query), Some((touchers, _))) => {
+            words::search(&query, touchers.iter().map(|it| it.transcript).collect(), arguments, &catalog)?
+        }
+        (None, touchers) => file::reply(touchers.unwrap_or_default(), arguments, &catalog),
+    };
+    Ok(Reply { count: reply.matches.len(), excluded_current, ..reply })
 }
 
-fn describe(batch: &[Ranked], query: &Query, catalog: &Catalog) -> Vec<Match> {
-    let (job, scrub) = (&catalog.context.job, catalog.context.scrub);
-    let read = parallel::filter_map(batch, job, |ranked| {
-        Some((ranked, Outline::read(ranked.transcript, job).with(&ranked.facts), ranked.snippets(query, scrub, job)))
-    });
-    let describe = |(ranked, outline, snippets): (&Ranked, Outline, Vec<Snippet>)| {
-        let mut places = ranked.hits.iter().zip(snippets).map(|(hit, snippet)| {
-            let seq = (hit.kind != Kind::Title).then_some(hit.seq);
-            Place {
-                snippet,
-                reference: Reference { seq, ..ranked.transcript.reference() }.to_string(),
-                kind: hit.kind,
-                seq,
-            }
-        });
-        let (session, score) = (Session::new(&outline, catalog), (f64::from(ranked.score) * 1000.0).round() / 1000.0);
-        Some(Match { session, score, best: places.next()?, hits: ranked.occurrences, more: places.collect() })
-    };
-    read.into_iter().filter_map(describe).collect()
+impl Place {
+    fn new(transcript: &Transcript, seq: Option<Seq>, kind: Kind, snippet: Snippet) -> Place {
+        Place { snippet, reference: Reference { seq, ..transcript.reference() }.to_string(), kind, touch: None, seq }
+    }
 }
 
 fn as_text<S: serde::Serializer>(snippet: &Snippet, serializer: S) -> Result<S::Ok, S::Error> {
