@@ -23,18 +23,25 @@ pub fn drop_repeats<T>(sessions: &mut [Gathered<T>], identify: impl Fn(&T) -> (u
             .zip(0_u32..)
             .flat_map(move |(session, place)| session.items.iter().map(move |it| (identify(it), place)))
     };
-    // Only keys in doubt take memory. The least claim is the strongest.
-    let mut owners: HashMap<u64, (Origin, u32)> = HashMap::default();
-    for ((key, origin), place) in claims().filter(|((_, origin), _)| *origin != Origin::Here) {
-        owners.entry(key).and_modify(|owner| *owner = (origin, place).min(*owner)).or_insert((origin, place));
+    // Few keys come twice, and a sieve of bits finds those in far less memory than a map of them all would take.
+    let count = sessions.iter().map(|session| session.items.len()).sum::<usize>();
+    let (mut once, mut twice) = (vec![0_u64; count / 4 + 1], vec![0_u64; count / 4 + 1]);
+    let bit = |key: u64| ((key >> 6) as usize % (count / 4 + 1), 1 << (key % 64));
+    for (word, bit) in claims().map(|((key, _), _)| bit(key)) {
+        twice[word] |= once[word] & bit;
+        once[word] |= bit;
     }
-    for ((key, origin), place) in claims().filter(|((_, origin), _)| *origin == Origin::Here) {
-        owners.entry(key).and_modify(|owner| *owner = (origin, place).min(*owner));
+    let may_repeat = |key: u64| twice[bit(key).0] & bit(key).1 != 0;
+
+    // The least claim is the strongest.
+    let mut owners: HashMap<u64, (Origin, u32)> = HashMap::default();
+    for ((key, origin), place) in claims().filter(|((key, _), _)| may_repeat(*key)) {
+        owners.entry(key).and_modify(|owner| *owner = (origin, place).min(*owner)).or_insert((origin, place));
     }
     for (session, place) in sessions.iter_mut().zip(0..) {
         session.items.retain(|item| {
             let (key, origin) = identify(item);
-            origin == Origin::Here || owners.get(&key) == Some(&(origin, place))
+            origin == Origin::Here || !may_repeat(key) || owners.get(&key) == Some(&(origin, place))
         });
     }
 }

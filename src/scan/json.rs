@@ -7,6 +7,7 @@ use std::ops::Range;
 use memchr::{memchr_iter, memmem};
 use simd_json::{Buffers, INPUT_PADDING, Node, StaticNode, Tape};
 
+use super::Peek;
 use crate::model::Time;
 
 /// Parsers grow to their largest input. One past this size is not kept for reuse.
@@ -32,12 +33,31 @@ struct Parser {
 
 /// Parses one document and hands it to `read`. Bad UTF-8 and half surrogate pairs become U+FFFD.
 pub fn parse<T>(document: &[u8], read: impl FnOnce(Json) -> T) -> Option<T> {
+    parse_without(document, &[], read)
+}
+
+/// Like `parse`, but the strings at `gaps`, which are in order, may be read as empty.
+pub fn parse_without<T>(document: &[u8], gaps: &[Range<usize>], read: impl FnOnce(Json) -> T) -> Option<T> {
     let mut read = Some(read);
     let mut read_once = |json: Json| read.take().map(|read| read(json));
-    parse_strictly(document, &mut read_once).or_else(|| match repair(document) {
-        Cow::Owned(repaired) => parse_strictly(&repaired, &mut read_once),
+    parse_strictly(document, gaps, &mut read_once).or_else(|| match repair(document) {
+        Cow::Owned(repaired) => parse_strictly(&repaired, &[], &mut read_once),
         Cow::Borrowed(_) => None,
     })
+}
+
+/// The contents of each string that is the value of `key`, among the keys that follow `opening`.
+pub fn strings_after(document: &[u8], opening: &memmem::Finder, key: &str) -> Vec<Range<usize>> {
+    let (mut found, mut from) = (Vec::new(), 0);
+    while let Some(at) = opening.find(&document[from..]) {
+        from += at + opening.needle().len();
+        if let Some(text) = Peek::at(&document[from..]).find(key).and_then(Peek::string) {
+            let start = text.as_ptr().addr() - document.as_ptr().addr();
+            from = start + text.len();
+            found.push(start..from);
+        }
+    }
+    found
 }
 
 /// The whole records in a line that is not one document: those it starts with, and one that it ends with.
@@ -69,18 +89,24 @@ fn first_object(text: &[u8]) -> Option<Range<usize>> {
     Some(start..start + stream.byte_offset())
 }
 
-fn parse_strictly<T>(document: &[u8], read: &mut dyn FnMut(Json) -> Option<T>) -> Option<T> {
-    let fresh = || Parser { copy: Vec::new(), buffers: Buffers::new(document.len()), tape: Tape(Vec::new()) };
+fn parse_strictly<T>(document: &[u8], gaps: &[Range<usize>], read: &mut dyn FnMut(Json) -> Option<T>) -> Option<T> {
+    let length = document.len() - gaps.iter().map(Range::len).sum::<usize>();
+    let fresh = || Parser { copy: Vec::new(), buffers: Buffers::new(length), tape: Tape(Vec::new()) };
     let Parser { mut copy, mut buffers, tape } = SPARE_PARSERS.with_borrow_mut(Vec::pop).unwrap_or_else(fresh);
     copy.clear();
-    copy.reserve(document.len() + INPUT_PADDING);
-    copy.extend_from_slice(document);
+    copy.reserve(length + INPUT_PADDING);
+    let mut start = 0;
+    for gap in gaps {
+        copy.extend_from_slice(&document[start..gap.start]);
+        start = gap.end;
+    }
+    copy.extend_from_slice(&document[start..]);
     copy.extend_from_slice(&[0; INPUT_PADDING]);
     let mut tape = tape.reset();
-    let parsed = simd_json::fill_tape_padded(&mut copy, document.len(), &mut buffers, &mut tape);
+    let parsed = simd_json::fill_tape_padded(&mut copy, length, &mut buffers, &mut tape);
     let result = parsed.ok().and_then(|()| read(Json(&tape.0)));
     let tape = tape.reset();
-    if document.len() <= REUSE_LIMIT {
+    if length <= REUSE_LIMIT {
         SPARE_PARSERS.with_borrow_mut(|spare| spare.push(Parser { copy, buffers, tape }));
     }
     result

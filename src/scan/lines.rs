@@ -14,8 +14,8 @@ use super::input::Input;
 const LINE_LIMIT: usize = 128 << 20;
 /// Small enough to stay in the processor's cache between the read and the search.
 const BLOCK: usize = 128 << 10;
-/// Many reads want only a file's first lines.
-const FIRST_BLOCK: usize = 32 << 10;
+/// Many reads want only a file's first or last lines, so blocks start small and grow.
+const FIRST_BLOCK: usize = 8 << 10;
 /// What one thread sifts at a time.
 const CHUNK: u64 = 1 << 20;
 const PARALLEL_FROM: u64 = 8 * CHUNK;
@@ -235,7 +235,7 @@ impl<'a> Lines<'a> {
         let read = self.input.read_at(&mut self.buffer[held..held + self.block], position)?;
         self.job.count_read(read);
         self.unread.end += read;
-        self.block = BLOCK;
+        self.block = BLOCK.min(2 * self.block);
         Ok(read)
     }
 }

@@ -1,6 +1,6 @@
 //! A look at the first keys of a JSON document, without parsing it.
 
-use memchr::memchr2;
+use memchr::memchr;
 
 /// A cursor that only goes forward. Every step gives `None` where the text is not what it expects, and the caller
 /// then falls back on parsing. Strings come as written, escapes included.
@@ -58,13 +58,13 @@ impl<'a> Peek<'a> {
         self.enter(b'"')?;
         let mut length = 0;
         loop {
-            length += memchr2(b'"', b'\\', self.0.get(length..)?)?;
-            if self.0[length] == b'"' {
-                let text = &self.0[..length];
+            length += next_quote(&self.0[length..])?;
+            let text = &self.0[..length];
+            if text.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
                 self.0 = &self.0[length + 1..];
                 return Some(text);
             }
-            length += 2;
+            length += 1;
         }
     }
 
@@ -85,4 +85,18 @@ impl<'a> Peek<'a> {
     pub fn rest(&self) -> &'a [u8] {
         self.0.trim_ascii_start()
     }
+}
+
+/// Keys and ids are too short for `memchr` to earn its call, so their first bytes are compared a word at a time.
+#[inline]
+fn next_quote(text: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    for (place, word) in text.as_chunks::<8>().0.iter().take(6).enumerate() {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(place * 8 + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr(b'"', text)
 }

@@ -7,7 +7,7 @@ mod secrets;
 use std::borrow::Cow;
 
 pub use controls::{without_controls, without_escapes};
-pub use secrets::{Secret, find_secrets};
+pub use secrets::{Secret, find_secrets, may_be_secret};
 
 use crate::model::Call;
 

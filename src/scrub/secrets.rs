@@ -4,12 +4,17 @@ use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use memchr::{memmem, memrchr};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::assignments;
 
 /// No rule looks further than this from its trigger.
 const REACH: usize = 32 << 10;
+
+const LONGEST_TRIGGER: usize = 25;
+
+static PRIVATE_KEY: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("PRIVATE KEY"));
 
 pub struct Secret {
     pub range: Range<usize>,
@@ -75,7 +80,7 @@ const RULES: [Rule; 24] = [
     key("bearer token", &["bearer "], r"(?i:bearer) +([\w.~+/=|:-]{12,})"),
     Rule { confirms: |value| !assignments::is_placeholder(value) && !value.bytes().all(|byte| byte.is_ascii_lowercase()),
         ..exact("authorization header", &["authorization"],
-        r#"(?i:authorization)\\?["']?\s*[:=]\s*\\?["']?(?i:basic|bearer|token|bot|apikey) +([\w.~+/=|:-]{6,})"#) },
+        r#"(?i:authorization)\\?["']? *[:=] *\\?["']?(?i:basic|bearer|token|bot|apikey) +([\w.~+/=|:-]{6,})"#) },
     key("cookie", &["cookie:"], r#"(?i:cookie): *([\w.-]+=[^\r\n"']{12,})"#),
     value("password", &["-u ", "--user "], r#"-(?:u|-user) +["']?[A-Za-z][\w.@-]*:([^\s"'/@:]*[^\s"'/@:a-z][^\s"']*)"#),
     value("password", &["mysql", "sshpass"], r#"(?:mysql\w*(?: [^\n|;&]{0,200}?)? -p|sshpass -p ?)["']?([^\s"']{4,})"#),
@@ -110,6 +115,29 @@ pub fn find_secrets(text: &str) -> Vec<Secret> {
         overlaps
     });
     found
+}
+
+/// False only if no secret overlaps any of the ranges. It looks at little more than the lines that they start on.
+pub fn may_be_secret(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> bool {
+    let (finder, bytes) = (&TRIGGERS.0, text.as_bytes());
+    let mut clear = 0..0;
+    for range in ranges {
+        // What is known to be clear is not read again, so that a long line with many matches costs it only once.
+        let known = if clear.contains(&range.start) {
+            clear.end.saturating_sub(2 * LONGEST_TRIGGER).max(clear.start)
+        } else {
+            0
+        };
+        let start =
+            memrchr(b'\n', &bytes[known.min(range.start)..range.start]).map_or(known, |at| known.min(range.start) + at);
+        let end = bytes.len().min(range.end + LONGEST_TRIGGER);
+        if finder.is_match(&bytes[start.min(end)..end]) {
+            return true;
+        }
+        clear = if known > 0 && start == known { clear.start } else { start }..end;
+    }
+    // The only secret that spans lines.
+    PRIVATE_KEY.find(bytes).is_some()
 }
 
 fn apply(place: usize, text: &str, start: usize) -> Option<Secret> {

@@ -25,16 +25,6 @@ pub fn of_regex(pattern: &str) -> Anchors {
     hir.ok().and_then(|hir| required(&hir)).into_iter().collect()
 }
 
-/// A pattern over raw bytes for one piece, in any letter case, its accents composed or not.
-pub fn pattern(piece: &str) -> String {
-    let spell = |c: char| match regex::escape(c.encode_utf8(&mut [0; 4])) {
-        letter if c.is_ascii() => format!("(?i-u:{letter})"),
-        letter if c.nfd().eq([c]) => format!("(?i:{letter})"),
-        letter => format!("(?i:{letter}|{})", regex::escape(&c.nfd().collect::<String>())),
-    };
-    piece.chars().map(spell).collect()
-}
-
 /// The stretches that JSON writes as they are, or with `\u` escapes, longest first.
 fn pieces(text: &str) -> Vec<&str> {
     // A decoder may itself have put in the white space, or the `!` before a command. Two accents compose in two ways.

@@ -40,7 +40,7 @@ struct Collector<'a> {
 pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilter, job: &Job) -> Option<Scanned<'t>> {
     let search = scan.search;
     let mut kinds = scan.conversation_kinds();
-    if search.thorough || (0..search.query.terms.len()).any(|term| scan.reaches_output(term)) {
+    if search.thorough || scan.any_reaches_output() {
         kinds = kinds | Kinds::TOOL_OUTPUT | Kinds::TOOL_INPUT | Kinds::USER;
     }
     let want = Want { kinds, span: Span::Whole, prefilter: Some(prefilter), thorough: search.thorough };
@@ -89,8 +89,8 @@ impl Collector<'_> {
             return;
         }
         let text = searchable(&message.body, search.scrub);
-        let length =
-            search.query.find(&text, search.scrub, wanted, &mut self.found).len().try_into().unwrap_or(u32::MAX);
+        search.query.find(&text, search.scrub, wanted, &mut self.found);
+        let length = text.len().try_into().unwrap_or(u32::MAX);
         if self.found.is_empty() {
             return;
         }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::model::{Body, Call, Effect, Message, Time, fingerprint};
+use crate::model::{Body, Call, Effect, Kinds, Message, Time, fingerprint};
+use crate::scan::Needle;
 
 const TOOLS: [&str; 9] = [
     "list_available_sources",
@@ -21,7 +22,6 @@ const TOOLS: [&str; 9] = [
 /// The output of a `!` escape is recorded within this many milliseconds of it.
 const ESCAPE_DELAY: i64 = 2000;
 
-static MENTION: LazyLock<Regex> = LazyLock::new(|| compile(&format!("aisessions|{}", TOOLS.join("|"))));
 /// In a script, a command is inside quotes and a tool is a method.
 static IN_SCRIPT: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r#"tools[.\[][\w."'\[\]-]*(?:{})["'\]]*\(|["'`]aisessions "#, TOOLS.join("|"))));
@@ -38,8 +38,24 @@ pub struct Lookups {
     last_escape: Option<Time>,
 }
 
-pub fn may_hold_one(raw: &[u8]) -> bool {
-    MENTION.is_match(raw)
+/// Tells from undecoded JSON that a record has no lookup.
+pub struct Mentions {
+    /// The end of our own name and of some tools', then the starts of the others.
+    needles: [Needle; 3],
+}
+
+impl Mentions {
+    pub fn new() -> Mentions {
+        Mentions { needles: ["sessions", "list_", "get_"].map(Needle::new) }
+    }
+
+    pub fn may_be_in(&self, kinds: Kinds, raw: &[u8]) -> bool {
+        let [end, starts @ ..] = &self.needles;
+        let is_tool = |at: usize| TOOLS.iter().any(|tool| raw[at..].starts_with(tool.as_bytes()));
+        let is_ours = |at: usize| raw[..at].ends_with(b"ai") || raw[..at].ends_with(b"search_");
+        (kinds.meets(Kinds::TOOL_INPUT | Kinds::USER) && end.find_all(raw).any(is_ours))
+            || (kinds.meets(Kinds::TOOL_INPUT) && starts.iter().any(|start| start.find_all(raw).any(is_tool)))
+    }
 }
 
 impl Lookups {
@@ -66,9 +82,7 @@ impl Lookups {
 fn is_lookup(call: &Call) -> bool {
     match call.effect {
         Effect::Shell => runs_us(&call.gist()),
-        Effect::Script => {
-            call.fields.iter().any(|it| may_hold_one(it.value.as_bytes()) && IN_SCRIPT.is_match(it.value.as_bytes()))
-        }
+        Effect::Script => call.fields.iter().any(|it| IN_SCRIPT.is_match(it.value.as_bytes())),
         _ => TOOLS.iter().any(|tool| call.name.ends_with(tool)),
     }
 }

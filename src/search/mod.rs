@@ -1,6 +1,7 @@
 //! Finding and ranking sessions by what was said in them. Nothing here knows an agent or a reply.
 
 mod anchors;
+mod clause;
 mod collect;
 mod lookups;
 mod prefilter;
@@ -14,6 +15,7 @@ mod words;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use anyhow::Result;
+pub use prefilter::AnyTerm;
 pub use query::Query;
 pub use rank::{Hit, Ranked};
 pub use snippet::Snippet;
@@ -61,7 +63,8 @@ struct Scan<'a> {
 impl Search<'_> {
     pub fn run<'t>(&self, transcripts: &[&'t Transcript], job: &Job) -> Result<Results<'t>> {
         let scan = Scan { search: self, sessions_with: self.query.terms.iter().map(|_| AtomicU32::new(0)).collect() };
-        let prefilter = prefilter::Anchored::new(&scan)?;
+        let prefilter =
+            prefilter::ForScan { scan: &scan, terms: self.query.prefilter()?, lookups: lookups::Mentions::new() };
         let order = scan_order(transcripts);
         let scanned = parallel::filter_map(&order, job, |transcript| collect::read(transcript, &scan, &prefilter, job));
         let in_output: Vec<bool> = (0..self.query.terms.len()).map(|term| scan.reaches_output(term)).collect();
@@ -79,6 +82,10 @@ impl Scan<'_> {
         self.search
             .kinds
             .map_or_else(|| self.sessions_with[term].load(Relaxed) < RARE_BELOW, |it| it.has(Kind::ToolOutput))
+    }
+
+    fn any_reaches_output(&self) -> bool {
+        (0..self.sessions_with.len()).any(|term| self.reaches_output(term))
     }
 
     fn conversation_kinds(&self) -> Kinds {

@@ -1,56 +1,58 @@
 //! Ruling records out before they are parsed.
 
 use anyhow::Result;
-use regex::bytes::Regex;
 
-use super::{Scan, anchors, lookups};
+use super::Scan;
+use super::anchors::Anchors;
+use super::clause::{Clause, Escapes};
+use super::lookups::Mentions;
 use crate::model::{Kind, Kinds};
 use crate::sources::Prefilter;
 
-pub struct Anchored<'a> {
-    scan: &'a Scan<'a>,
-    /// For each term, patterns that must all match.
-    terms: Vec<Vec<Regex>>,
-    /// Matches if the first pattern of any term does.
-    any: Regex,
+/// Passes every record whose text may have one of some terms.
+pub struct AnyTerm {
+    /// For each term, the clauses that must all be there.
+    terms: Vec<Vec<Clause>>,
+    escapes: Escapes,
 }
 
-impl<'a> Anchored<'a> {
-    pub fn new(scan: &'a Scan<'a>) -> Result<Anchored<'a>> {
-        let terms = &scan.search.query.terms;
-        let all = |anchors: &anchors::Anchors| anchors.iter().map(|clause| any_of(clause)).collect::<Result<Vec<_>>>();
-        let firsts: Vec<String> =
-            terms.iter().flat_map(|it| it.anchors.first().cloned().unwrap_or(vec![String::new()])).collect();
-        Ok(Anchored {
-            scan,
-            terms: terms.iter().map(|term| all(&term.anchors)).collect::<Result<_>>()?,
-            any: any_of(&firsts)?,
-        })
+/// Like `AnyTerm`, but it gives up on tool output for each term that turns out to be common.
+pub(super) struct ForScan<'a> {
+    pub scan: &'a Scan<'a>,
+    pub terms: AnyTerm,
+    pub lookups: Mentions,
+}
+
+impl AnyTerm {
+    pub fn new<'a>(terms: impl Iterator<Item = &'a Anchors> + Clone) -> Result<AnyTerm> {
+        let escapes = Escapes::for_pieces(terms.clone().flatten().flatten());
+        let clauses = |anchors: &Anchors| anchors.iter().map(|pieces| Clause::any_of(pieces)).collect();
+        Ok(AnyTerm { terms: terms.map(clauses).collect::<Result<_>>()?, escapes })
+    }
+
+    pub fn may_be_in(&self, raw: &[u8]) -> bool {
+        self.wanted_may_be_in(raw, |_| true)
+    }
+
+    fn wanted_may_be_in(&self, raw: &[u8], wanted: impl Fn(usize) -> bool) -> bool {
+        let mut terms = self.terms.iter().enumerate().filter(|(place, _)| wanted(*place)).peekable();
+        terms.peek().is_some()
+            && (terms.any(|(_, clauses)| clauses.iter().all(|clause| clause.is_in(raw))) || self.escapes.is_in(raw))
     }
 }
 
-impl Prefilter for Anchored<'_> {
+impl Prefilter for AnyTerm {
+    fn passes(&self, _: Kinds, raw: &[u8]) -> bool {
+        self.may_be_in(raw)
+    }
+}
+
+impl Prefilter for ForScan<'_> {
     fn passes(&self, kinds: Kinds, raw: &[u8]) -> bool {
-        let has = |term: &Vec<Regex>| term.iter().all(|pattern| pattern.is_match(raw));
-        let mut in_output =
-            self.terms.iter().enumerate().filter(|(term, _)| self.scan.reaches_output(*term)).peekable();
+        let scan = self.scan;
+        let in_conversation = kinds.meets(scan.conversation_kinds());
+        let wanted = |term| in_conversation || (kinds.has(Kind::ToolOutput) && scan.reaches_output(term));
         // The result of a lookup is only known for one by its call.
-        if in_output.peek().is_some() && kinds.meets(Kinds::TOOL_INPUT | Kinds::USER) && lookups::may_hold_one(raw) {
-            return true;
-        }
-        if kinds.meets(self.scan.conversation_kinds())
-            || (kinds.has(Kind::ToolOutput) && in_output.clone().count() == self.terms.len())
-        {
-            self.any.is_match(raw) && (self.terms.iter().all(|term| term.len() <= 1) || self.terms.iter().any(has))
-        } else {
-            kinds.has(Kind::ToolOutput) && in_output.any(|(_, term)| has(term))
-        }
+        self.terms.wanted_may_be_in(raw, wanted) || (scan.any_reaches_output() && self.lookups.may_be_in(kinds, raw))
     }
-}
-
-/// A `\u` escape may spell part of a piece, or be a colour code in the middle of one.
-pub fn any_of(pieces: &[String]) -> Result<Regex> {
-    let escape = if pieces.iter().all(|piece| piece.is_ascii()) { r"\\u00[0-7]" } else { r"\\u[0-9a-fA-F]" };
-    let patterns: Vec<String> = pieces.iter().map(|piece| anchors::pattern(piece)).chain([escape.to_owned()]).collect();
-    Ok(Regex::new(&patterns.join("|"))?)
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::prefilter::AnyTerm;
 use super::term::Term;
 use super::words;
 use crate::model::IMAGE;
@@ -64,6 +65,10 @@ impl Query {
         self.terms.iter().map(|term| term.label.as_str())
     }
 
+    pub fn prefilter(&self) -> Result<AnyTerm> {
+        AnyTerm::new(self.terms.iter().map(|term| &term.anchors))
+    }
+
     /// For a text on its own: how many of the terms it has, and how many occurrences. `None` if it does not match.
     pub fn strength(&self, text: &str, scrub: Scrub) -> Option<(usize, usize)> {
         let mut found = Vec::new();
@@ -73,25 +78,18 @@ impl Query {
         (is_complete && !found.is_empty()).then(|| ((0..self.terms.len()).filter(has).count(), found.len()))
     }
 
-    /// Finds the terms that are `wanted` in recorded text. Returns the text that the ranges are in, which has no
-    /// colour codes, and no secrets if anything was found.
-    pub(super) fn find<'t>(
-        &self,
-        text: &'t str,
-        scrub: Scrub,
-        wanted: impl Fn(usize) -> bool,
-        found: &mut Vec<Found>,
-    ) -> Cow<'t, str> {
+    /// Finds the terms that are `wanted` in recorded text. Secrets match nothing, and the ranges are only good for
+    /// telling how near the terms are to each other.
+    pub(super) fn find(&self, text: &str, scrub: Scrub, wanted: impl Fn(usize) -> bool, found: &mut Vec<Found>) {
         let text = composed(scrub::without_escapes(text));
         self.find_in_clean(&text, &wanted, found);
-        // Looking for secrets costs more than looking for terms, so it waits for a match.
+        // Looking for secrets costs more than looking for terms, so it waits for a match that may be in one.
         if !found.is_empty()
+            && scrub::may_be_secret(&text, found.iter().map(|found| found.range.clone()))
             && let Cow::Owned(masked) = scrub.mask(&text)
         {
             self.find_in_clean(&masked, &wanted, found);
-            return masked.into();
         }
-        text
     }
 
     pub(super) fn find_in_clean(&self, text: &str, wanted: impl Fn(usize) -> bool, found: &mut Vec<Found>) {

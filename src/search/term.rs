@@ -6,16 +6,24 @@ use anyhow::{Result, anyhow};
 use regex::{Regex, RegexBuilder};
 
 use super::anchors::{self, Anchors};
+use super::clause;
 use super::words::{self, APOSTROPHES};
+use crate::scan::Needle;
 
 const REGEX_SIZE_LIMIT: usize = 10 << 20;
 
 pub struct Term {
     pub label: String,
     /// Finds the term, or for a word the places where it may start.
-    pattern: Regex,
+    finder: Finder,
     rule: Rule,
     pub anchors: Anchors,
+}
+
+enum Finder {
+    /// Finds how all of a word's `openings` begin. It is several times faster, and needs no compiling.
+    Needle(Needle, Vec<String>),
+    Pattern(Regex),
 }
 
 enum Rule {
@@ -37,6 +45,10 @@ impl Term {
         let mut openings = words::openings(&stem);
         // A few capitals, such as `İ`, do not come back from lower case.
         openings.extend((!token.is_ascii()).then(|| token.to_owned()));
+        if let Some(needle) = clause::shared_needle(&openings).filter(|_| token.is_ascii()) {
+            let (label, anchors) = (token.to_owned(), anchors::of_any(&openings));
+            return Ok(Term { label, finder: Finder::Needle(needle, openings), rule: Rule::Word { stem }, anchors });
+        }
         let pattern = openings.iter().map(|opening| regex::escape(opening)).collect::<Vec<_>>().join("|");
         Term::new(token, &pattern, Rule::Word { stem }, anchors::of_any(&openings))
     }
@@ -65,14 +77,14 @@ impl Term {
     pub fn find(&self, text: &str, each: &mut dyn FnMut(Range<usize>)) {
         let mut from = 0;
         while from < text.len()
-            && let Some(candidate) = self.pattern.find_at(text, from)
+            && let Some(candidate) = self.finder.find_at(text, from)
         {
-            match self.confirm(text, candidate.range()) {
+            match self.confirm(text, candidate.clone()) {
                 Some(range) => {
                     from = range.end;
                     each(range);
                 }
-                None => from = text.ceil_char_boundary(candidate.start() + 1),
+                None => from = text.ceil_char_boundary(candidate.start + 1),
             }
         }
     }
@@ -100,7 +112,21 @@ impl Term {
             }
             error => anyhow!("`query` is not a valid regex: {error}"),
         })?;
-        Ok(Term { label: label.to_owned(), pattern, rule, anchors })
+        Ok(Term { label: label.to_owned(), finder: Finder::Pattern(pattern), rule, anchors })
+    }
+}
+
+impl Finder {
+    fn find_at(&self, text: &str, from: usize) -> Option<Range<usize>> {
+        match self {
+            Finder::Pattern(pattern) => pattern.find_at(text, from).map(|found| found.range()),
+            Finder::Needle(needle, openings) => needle.find_all(&text.as_bytes()[from..]).find_map(|at| {
+                let mut ranges = openings.iter().map(|opening| (opening, from + at..from + at + opening.len()));
+                ranges.find_map(|(opening, range)| {
+                    text.get(range.clone())?.eq_ignore_ascii_case(opening).then_some(range)
+                })
+            }),
+        }
     }
 }
 

@@ -4,20 +4,19 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use regex::bytes::Regex;
 
-use super::{anchors, prefilter};
+use super::{AnyTerm, anchors};
 use crate::catalog::{self, Catalog, Gathered, drop_repeats};
 use crate::model::{Body, Kinds, Message, Origin, Period, Seq, Time, Touch, path};
 use crate::scan::{Job, parallel};
-use crate::sources::{Prefilter, Span, Transcript, Want};
+use crate::sources::{Span, Transcript, Want};
 
 pub struct FileQuery {
     /// Normalized. Each is the file.
     paths: Vec<String>,
     /// For a relative path that names no one place, any path that ends so is the file.
     ending: Option<String>,
-    name: Matching,
+    name: AnyTerm,
 }
 
 /// Changes come first, then the latest.
@@ -33,8 +32,6 @@ pub struct Touched {
     key: u64,
     origin: Origin,
 }
-
-struct Matching(Regex);
 
 impl FileQuery {
     /// A relative path starts from the catalog's project, or else from the current folder if the file is there.
@@ -52,8 +49,7 @@ impl FileQuery {
         let ending = full.is_none().then(|| format!("/{}", path::normalize(asked)));
         let names: Vec<String> = paths.iter().chain(&ending).map(|it| path::last_part(it).to_owned()).collect();
         ensure!(names.iter().all(|name| !name.is_empty()), "`file` must name a file, not {asked:?}");
-        let pieces = anchors::of_any(&names).pop().unwrap_or(vec![String::new()]);
-        Ok(FileQuery { paths, ending, name: Matching(prefilter::any_of(&pieces)?) })
+        Ok(FileQuery { paths, ending, name: AnyTerm::new([anchors::of_any(&names)].iter())? })
     }
 
     /// Sessions that changed the file come first, then the latest. Also gives the number of sessions searched.
@@ -121,8 +117,8 @@ impl FileQuery {
 /// An edit that was refused, or did not apply, touched nothing.
 fn drop_failed(touches: &mut Vec<Touched>, transcript: &Transcript, job: &Job) {
     let Some(first) = touches.first().map(|touched| touched.seq) else { return };
-    let ids: Vec<String> = touches.iter().map(|touched| regex::escape(&touched.call_id)).collect();
-    let with_id = Regex::new(&ids.join("|")).ok().map(Matching);
+    let ids: Vec<String> = touches.iter().map(|touched| touched.call_id.clone()).collect();
+    let with_id = AnyTerm::new([anchors::of_any(&ids)].iter()).ok();
     let want =
         Want { prefilter: with_id.as_ref().map(|it| it as _), ..Want::new(Kinds::TOOL_OUTPUT, Span::From(first)) };
     let mut note = |message: &Message| {
@@ -131,10 +127,4 @@ fn drop_failed(touches: &mut Vec<Touched>, transcript: &Transcript, job: &Job) {
         }
     };
     transcript.read(want, &mut note, job);
-}
-
-impl Prefilter for Matching {
-    fn passes(&self, _: Kinds, raw: &[u8]) -> bool {
-        self.0.is_match(raw)
-    }
 }

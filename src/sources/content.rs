@@ -38,6 +38,9 @@ pub fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
 
 /// Takes out every stretch from `open` to the next `close`.
 pub fn without<'a>(text: &'a str, open: &str, close: &str) -> Cow<'a, str> {
+    if !text.contains(open) {
+        return text.into();
+    }
     let (mut kept, mut rest) = (String::new(), text);
     while let Some((before, inside)) = rest.split_once(open) {
         let Some((_, after)) = inside.split_once(close) else { break };

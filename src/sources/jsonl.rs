@@ -4,17 +4,18 @@
 //! can go straight to it.
 
 use std::io;
-use std::ops::ControlFlow;
-
-use memchr::memmem::Finder;
+use std::ops::{ControlFlow, Range};
 
 use super::reading::{Class, Reading, Span};
 use crate::model::Seq;
-use crate::scan::{Json, Line, Lines, json};
+use crate::scan::{Json, Line, Lines, Needle, json};
 
 pub const DAMAGED: &str = "damaged record: not valid JSON, or nested over 1,024 deep";
 /// How far from the end of an unwanted line a record that was written into it is looked for.
 const SPLICE_WINDOW: usize = 64 << 10;
+
+/// A shorter line is parsed sooner than it is searched for what to leave out.
+const BALLAST_FROM: usize = 16 << 10;
 
 pub trait Decoder {
     /// About how many bytes of a message's line are not conversation.
@@ -24,8 +25,13 @@ pub trait Decoder {
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<Self>;
 
     /// Finds how a message's line begins, where a second writer can splice one into another line.
-    fn splice_finder() -> Option<&'static Finder<'static>> {
+    fn splice_finder() -> Option<&'static Needle> {
         None
+    }
+
+    /// The long strings in a line that `decode` never reads, such as pictures, and that need no parsing.
+    fn ballast(_line: &[u8]) -> Vec<Range<usize>> {
+        Vec::new()
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading);
@@ -39,7 +45,8 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
     let path = lines.path();
     let mut damaged = 0;
     let mut decode = |line: Line, decoder: &mut D, reading: &mut Reading| {
-        let is_sound = each_record(line, |offset, record| {
+        let ballast = if line.bytes.len() > BALLAST_FROM { D::ballast(line.bytes) } else { Vec::new() };
+        let is_sound = each_record(line, &ballast, |offset, record| {
             reading.start_record(base + offset);
             decoder.decode(record, reading);
         });
@@ -89,8 +96,10 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
 }
 
 /// Parses a line, or what can be saved of it, and says whether it was sound. `each` gets a record's offset too.
-pub fn each_record(line: Line, mut each: impl FnMut(u64, Json)) -> bool {
-    if line.bytes.trim_ascii().is_empty() || json::parse(line.bytes, |record| each(line.offset, record)).is_some() {
+pub fn each_record(line: Line, ballast: &[Range<usize>], mut each: impl FnMut(u64, Json)) -> bool {
+    if line.bytes.trim_ascii().is_empty()
+        || json::parse_without(line.bytes, ballast, |record| each(line.offset, record)).is_some()
+    {
         return true;
     }
     // The end of a record that is still being written can look like a whole one.
@@ -105,5 +114,5 @@ pub fn each_record(line: Line, mut each: impl FnMut(u64, Json)) -> bool {
 
 fn is_spliced<D: Decoder>(line: &[u8]) -> bool {
     let tail = &line[line.len().saturating_sub(SPLICE_WINDOW).max(1).min(line.len())..];
-    D::splice_finder().and_then(|finder| finder.find_iter(tail).last()).is_some_and(|at| json::is_object(&tail[at..]))
+    D::splice_finder().and_then(|finder| finder.find_all(tail).last()).is_some_and(|at| json::is_object(&tail[at..]))
 }

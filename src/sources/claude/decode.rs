@@ -1,5 +1,6 @@
 //! What Claude Code's records mean.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
@@ -8,7 +9,7 @@ use memchr::memmem::Finder;
 use super::typed::{self, UserText};
 use super::{File, classify};
 use crate::model::{Body, Call, Identity, Origin, Seq, Usage, fingerprint};
-use crate::scan::Json;
+use crate::scan::{Json, Needle, json};
 use crate::sources::reading::{Class, Reading};
 use crate::sources::{calls, content, jsonl};
 
@@ -41,9 +42,14 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
         move |line| classify::classify(line, has_spills)
     }
 
-    fn splice_finder() -> Option<&'static Finder<'static>> {
-        static OPENING: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"{\"parentUuid\""));
+    fn splice_finder() -> Option<&'static Needle> {
+        static OPENING: LazyLock<Needle> = LazyLock::new(|| Needle::new("{\"parentUuid\""));
         Some(&OPENING)
+    }
+
+    fn ballast(line: &[u8]) -> Vec<Range<usize>> {
+        static PICTURE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""source":{"type":"base64""#));
+        json::strings_after(line, &PICTURE, "data")
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {

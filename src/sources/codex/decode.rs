@@ -1,7 +1,11 @@
 //! What Codex's records mean.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use chrono::NaiveDateTime;
 use foldhash::HashSet;
+use memchr::memmem::Finder;
 
 use super::classify::{self, Prompts};
 use super::{output, typed};
@@ -44,6 +48,11 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<'a> {
         let prompts = self.prompts;
         move |line| classify::classify(line, prompts).unwrap_or(Class::Unknown)
+    }
+
+    fn ballast(line: &[u8]) -> Vec<Range<usize>> {
+        static PICTURE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"type":"input_image""#));
+        json::strings_after(line, &PICTURE, "image_url")
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {
@@ -93,7 +102,8 @@ impl<'a> Decoder<'a> {
 
     /// Reads a rollout's first line. `None` if that is no header.
     pub fn header(&mut self, line: &[u8], reading: &mut Reading) -> Option<Option<HistoryBase>> {
-        json::parse(line, |record| {
+        static SYSTEM_PROMPT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""base_instructions":{"#));
+        json::parse_without(line, &json::strings_after(line, &SYSTEM_PROMPT, "text"), |record| {
             let meta = match record.get("type").str() {
                 "session_meta" => record.get("payload"),
                 "" if record.get("id").exists() => record,

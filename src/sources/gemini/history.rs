@@ -86,7 +86,7 @@ impl History {
             }
             reading.start_record(seq);
             let line = Line { offset: 0, bytes: &version.raw, terminated: true };
-            damaged += u64::from(!jsonl::each_record(line, |_, message| decoder.decode(message, reading)));
+            damaged += u64::from(!jsonl::each_record(line, &[], |_, message| decoder.decode(message, reading)));
         }
         reading.job.warn_times(DAMAGED, path, damaged);
     }
@@ -101,7 +101,7 @@ impl History {
                 true
             }
             Some(b"$patch") => true,
-            _ => jsonl::each_record(line, |offset, record| {
+            _ => jsonl::each_record(line, &[], |offset, record| {
                 let raw = &line.bytes[(offset - line.offset) as usize..];
                 self.add_record(record, raw, reading);
             }),

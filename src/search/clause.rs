@@ -1,0 +1,77 @@
+//! Looking in undecoded JSON for any of a few pieces of text.
+
+use anyhow::Result;
+use regex::bytes::Regex;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::scan::Needle;
+
+/// With more pieces than this, one pass of a regex beats a pass for each.
+const MOST_NEEDLES: usize = 4;
+const SHORTEST_PREFIX: usize = 3;
+
+pub enum Clause {
+    Needles(Vec<Needle>),
+    Pattern(Regex),
+}
+
+/// Finds the `\u` escapes that may spell part of a piece, or be a colour code in the middle of one.
+pub struct Escapes {
+    needle: Needle,
+    only_ascii: bool,
+}
+
+impl Clause {
+    /// Matches in any letter case, with accents composed or not, but sees no escapes.
+    pub fn any_of(pieces: &[String]) -> Result<Clause> {
+        if let Some(needle) = shared_needle(pieces) {
+            return Ok(Clause::Needles(vec![needle]));
+        }
+        if pieces.len() <= MOST_NEEDLES && pieces.iter().all(|piece| piece.chars().all(has_one_spelling)) {
+            return Ok(Clause::Needles(pieces.iter().map(|piece| Needle::new(piece)).collect()));
+        }
+        let spell = |c: char| match regex::escape(c.encode_utf8(&mut [0; 4])) {
+            letter if c.is_ascii() => format!("(?i-u:{letter})"),
+            letter => format!("(?i:{letter}|{})", regex::escape(&c.nfd().collect::<String>())),
+        };
+        let patterns: Vec<String> = pieces.iter().map(|piece| piece.chars().map(spell).collect()).collect();
+        Ok(Clause::Pattern(Regex::new(&patterns.join("|"))?))
+    }
+
+    pub fn is_in(&self, raw: &[u8]) -> bool {
+        match self {
+            Clause::Needles(needles) => needles.iter().any(|needle| needle.is_in(raw)),
+            Clause::Pattern(pattern) => pattern.is_match(raw),
+        }
+    }
+}
+
+impl Escapes {
+    pub fn for_pieces<'a>(mut pieces: impl Iterator<Item = &'a String>) -> Escapes {
+        let only_ascii = pieces.all(|piece| piece.is_ascii());
+        Escapes { needle: Needle::new(if only_ascii { r"\u00" } else { r"\u" }), only_ascii }
+    }
+
+    pub fn is_in(&self, raw: &[u8]) -> bool {
+        self.needle.find_all(raw).any(|at| match raw.get(at + if self.only_ascii { 4 } else { 2 }) {
+            Some(digit) if self.only_ascii => (b'0'..=b'7').contains(digit),
+            digit => digit.is_some_and(u8::is_ascii_hexdigit),
+        })
+    }
+}
+
+/// Finds how all the pieces begin, if that is long enough to be of use and has one spelling.
+pub fn shared_needle(pieces: &[String]) -> Option<Needle> {
+    let first = pieces.first()?;
+    let is_shared = |(at, c): &(usize, char)| {
+        has_one_spelling(*c) && pieces.iter().all(|it| it.starts_with(&first[..at + c.len_utf8()]))
+    };
+    let (at, last) = first.char_indices().take_while(is_shared).last()?;
+    let length = at + last.len_utf8();
+    (length >= SHORTEST_PREFIX && length + SHORTEST_PREFIX > first.len().min(12)).then(|| Needle::new(&first[..length]))
+}
+
+/// Apart from ASCII letter case, which a needle ignores.
+fn has_one_spelling(c: char) -> bool {
+    c.is_ascii() || (c.to_lowercase().eq([c]) && c.to_uppercase().eq([c]) && c.nfd().eq([c]))
+}
