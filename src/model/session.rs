@@ -27,6 +27,8 @@ pub struct Facts {
     pub has_conversation: bool,
     /// The read skipped records and met no message after them, so `ended` may be too early.
     pub ends_in_gap: bool,
+    /// A file was passed over, so what only a whole read tells may be missing.
+    pub skimmed: bool,
     /// About how many bytes of conversation were passed, parsed or not.
     pub length: u64,
 }

@@ -141,6 +141,58 @@ impl<'a> Lines<'a> {
         Ok(weight + self.sift_in_parallel(sieve, each)?)
     }
 
+    /// Whether `test` holds for any block of the remaining lines. It moves nothing on, and so can't rule out a
+    /// compressed file.
+    pub fn any_block(&self, test: &(dyn Fn(&[u8]) -> bool + Sync)) -> io::Result<bool> {
+        let (Input::Plain(file), Some(end)) = (&self.input, self.known_end()) else { return Ok(true) };
+        let (path, job, size) = (self.path, self.job, self.size);
+        // What has been read already is not read again.
+        let held = &self.buffer[self.unread.clone()];
+        let held = &held[..memrchr(b'\n', held).map_or(0, |at| at + 1)];
+        let start = self.offset + held.len() as u64;
+        let is_in = |chunk: Range<u64>| {
+            let mut lines = Lines::over(Input::Plain(file.clone()), size, path, job);
+            lines.enter(chunk)?;
+            lines.block = BLOCK;
+            lines.any_block_left(test)
+        };
+        if test(held) {
+            return Ok(true);
+        }
+        if end <= start + PARALLEL_FROM {
+            return if start < end { is_in(start..end) } else { Ok(false) };
+        }
+        let starts: Vec<u64> = (start..end).step_by(PARALLEL_FROM as usize / 2).collect();
+        let answers = starts.par_iter().map(|&start| is_in(start..end.min(start + PARALLEL_FROM / 2)));
+        answers.find_any(|answer| !matches!(answer, Ok(false))).unwrap_or(Ok(false))
+    }
+
+    fn any_block_left(&mut self, test: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
+        let mut searched = 0;
+        while self.offset < self.end {
+            let is_last = self.fill()? == 0;
+            let held = &self.buffer[self.unread.clone()];
+            let whole =
+                if is_last { held.len() } else { memrchr(b'\n', &held[searched..]).map_or(0, |at| searched + at + 1) };
+            if held.len() > LINE_LIMIT || test(&held[..whole]) {
+                return Ok(true);
+            }
+            if is_last {
+                break;
+            }
+            self.advance(whole);
+            searched = self.unread.len();
+        }
+        Ok(false)
+    }
+
+    /// Keeps to the lines that start in `chunk`.
+    fn enter(&mut self, chunk: Range<u64>) -> io::Result<()> {
+        self.jump(chunk.start.saturating_sub(1));
+        self.stop_at(chunk.end);
+        if chunk.start > 0 { self.skip_line() } else { Ok(()) }
+    }
+
     fn sift_in_parallel(&mut self, sieve: &Sieve, each: &mut dyn FnMut(Line) -> ControlFlow<()>) -> io::Result<u64> {
         let Input::Plain(file) = &self.input else { return Ok(0) };
         let (path, job, size, end) = (self.path, self.job, self.size, self.size.min(self.end));
@@ -165,9 +217,7 @@ impl<'a> Lines<'a> {
 
     /// Sifts the lines that start in the chunk at `start`.
     fn keep(mut self, start: u64, end: u64, sieve: &Sieve) -> io::Result<Kept> {
-        self.jump(start - 1);
-        self.stop_at(end.min(start + CHUNK));
-        self.skip_line()?;
+        self.enter(start..end.min(start + CHUNK))?;
         let mut kept = Kept::default();
         while let Some(line) = self.next_line()? {
             let verdict = sieve(line.bytes);

@@ -21,7 +21,7 @@ impl<'a> Peek<'a> {
     }
 
     /// Steps into the value at the cursor, which must start with `opener`.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, opener: u8) -> Option<()> {
         loop {
             let (&byte, rest) = self.0.split_first()?;
@@ -36,7 +36,7 @@ impl<'a> Peek<'a> {
     }
 
     /// Reads the next key, and stops before its value.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self) -> Option<&'a [u8]> {
         self.enter(b',');
         let key = self.string()?;
@@ -45,22 +45,41 @@ impl<'a> Peek<'a> {
     }
 
     /// Goes on to the value of `name`, as long as only scalars stand before it.
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, name: &str) -> Option<&mut Self> {
-        while self.key()? != name.as_bytes() {
+        while !self.takes_key(name) && self.key()? != name.as_bytes() {
             self.skip_scalar()?;
         }
         Some(self)
     }
 
-    #[inline]
+    /// Steps over `name` if it is the next key and written compactly. That is much faster than reading any key.
+    #[inline(always)]
+    pub fn takes_key(&mut self, name: &str) -> bool {
+        let text = self.0.strip_prefix(b",").unwrap_or(self.0);
+        let rest = text.strip_prefix(b"\"").and_then(|it| it.strip_prefix(name.as_bytes())?.strip_prefix(b"\":"));
+        rest.map(|rest| self.0 = rest).is_some()
+    }
+
+    /// Steps over those of these keys that come next, in this order. It only saves time.
+    #[inline(always)]
+    pub fn skip_usual<const N: usize>(&mut self, names: [&str; N]) -> Option<&mut Self> {
+        for name in names {
+            if self.takes_key(name) {
+                self.skip_scalar()?;
+            }
+        }
+        Some(self)
+    }
+
+    #[inline(always)]
     pub fn string(&mut self) -> Option<&'a [u8]> {
         self.enter(b'"')?;
         let mut length = 0;
         loop {
             length += next_quote(&self.0[length..])?;
             let text = &self.0[..length];
-            if text.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
+            if text.last() != Some(&b'\\') || text.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
                 self.0 = &self.0[length + 1..];
                 return Some(text);
             }
@@ -68,7 +87,7 @@ impl<'a> Peek<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_scalar(&mut self) -> Option<()> {
         match self.rest().first()? {
             b'"' => self.string().map(drop),
@@ -81,7 +100,7 @@ impl<'a> Peek<'a> {
     }
 
     /// The text from the value at the cursor on.
-    #[inline]
+    #[inline(always)]
     pub fn rest(&self) -> &'a [u8] {
         self.0.trim_ascii_start()
     }

@@ -15,12 +15,6 @@ pub enum Clause {
     Pattern(Regex),
 }
 
-/// Finds the `\u` escapes that may spell part of a piece, or be a colour code in the middle of one.
-pub struct Escapes {
-    needle: Needle,
-    only_ascii: bool,
-}
-
 impl Clause {
     /// Matches in any letter case, with accents composed or not, but sees no escapes.
     pub fn any_of(pieces: &[String]) -> Result<Clause> {
@@ -43,20 +37,6 @@ impl Clause {
             Clause::Needles(needles) => needles.iter().any(|needle| needle.is_in(raw)),
             Clause::Pattern(pattern) => pattern.is_match(raw),
         }
-    }
-}
-
-impl Escapes {
-    pub fn for_pieces<'a>(mut pieces: impl Iterator<Item = &'a String>) -> Escapes {
-        let only_ascii = pieces.all(|piece| piece.is_ascii());
-        Escapes { needle: Needle::new(if only_ascii { r"\u00" } else { r"\u" }), only_ascii }
-    }
-
-    pub fn is_in(&self, raw: &[u8]) -> bool {
-        self.needle.find_all(raw).any(|at| match raw.get(at + if self.only_ascii { 4 } else { 2 }) {
-            Some(digit) if self.only_ascii => (b'0'..=b'7').contains(digit),
-            digit => digit.is_some_and(u8::is_ascii_hexdigit),
-        })
     }
 }
 

@@ -7,7 +7,7 @@ use super::Scan;
 use super::lookups::Lookups;
 use super::query::Found;
 use crate::catalog::Gathered;
-use crate::model::{Body, Identity, Kind, Kinds, Message, Origin, Seq, Time};
+use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq, Time};
 use crate::scan::Job;
 use crate::scrub::Scrub;
 use crate::sources::{Prefilter, Sink, Span, Transcript, Want};
@@ -43,19 +43,20 @@ pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilt
     if search.thorough || scan.any_reaches_output() {
         kinds = kinds | Kinds::TOOL_OUTPUT | Kinds::TOOL_INPUT | Kinds::USER;
     }
-    let want = Want { kinds, span: Span::Whole, prefilter: Some(prefilter), thorough: search.thorough };
     let mut collector =
         Collector { scan, lookups: Lookups::default(), found: Vec::new(), tallies: Vec::new(), counted: 0 };
-    let facts = transcript.read(want, &mut collector, job);
-    if !facts.is_session() {
-        return None;
-    }
-    if let Some(title) = &facts.title
-        && scan.conversation_kinds().has(Kind::Title)
-        && search.period.contains(facts.started)
-    {
-        let message = Message { seq: 0, time: facts.started, identity: Identity::ORIGINAL, body: Body::Reply(title) };
-        collector.count(&message, Kind::Title);
+    let want = Want {
+        kinds,
+        span: Span::Whole,
+        prefilter: Some(prefilter),
+        may_skim: !search.thorough,
+        thorough: search.thorough,
+    };
+    let mut facts = collector.read(transcript, want, job)?;
+    // A session that matches has to be weighed whole.
+    if facts.skimmed && !collector.tallies.is_empty() {
+        (collector.tallies, collector.lookups) = Default::default();
+        facts = collector.read(transcript, Want { may_skim: false, ..want }, job)?;
     }
     collector.tallies.shrink_to_fit();
     Some(Scanned { transcript, facts, items: collector.tallies })
@@ -82,6 +83,20 @@ impl Sink for Collector<'_> {
 }
 
 impl Collector<'_> {
+    /// `None` for a transcript that is no session.
+    fn read(&mut self, transcript: &Transcript, want: Want, job: &Job) -> Option<Facts> {
+        let facts = Some(transcript.read(want, self, job)).filter(Facts::is_session)?;
+        if let Some(title) = &facts.title
+            && self.scan.conversation_kinds().has(Kind::Title)
+            && self.scan.search.period.contains(facts.started)
+        {
+            let message =
+                Message { seq: 0, time: facts.started, identity: Identity::ORIGINAL, body: Body::Reply(title) };
+            self.count(&message, Kind::Title);
+        }
+        Some(facts)
+    }
+
     fn count(&mut self, message: &Message, kind: Kind) {
         let (scan, search) = (self.scan, self.scan.search);
         let wanted = |term| kind != Kind::ToolOutput || search.thorough || scan.reaches_output(term);

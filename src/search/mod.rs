@@ -3,6 +3,7 @@
 mod anchors;
 mod clause;
 mod collect;
+mod escapes;
 mod lookups;
 mod prefilter;
 mod query;

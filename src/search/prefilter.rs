@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::Scan;
 use super::anchors::Anchors;
-use super::clause::{Clause, Escapes};
+use super::clause::Clause;
+use super::escapes::Escapes;
 use super::lookups::Mentions;
 use crate::model::{Kind, Kinds};
 use crate::sources::Prefilter;
@@ -48,6 +49,10 @@ impl Prefilter for AnyTerm {
 }
 
 impl Prefilter for ForScan<'_> {
+    fn passes_some_of(&self, lines: &[u8]) -> bool {
+        self.terms.may_be_in(lines)
+    }
+
     fn passes(&self, kinds: Kinds, raw: &[u8]) -> bool {
         let scan = self.scan;
         let in_conversation = kinds.meets(scan.conversation_kinds());

@@ -41,7 +41,9 @@ pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool
     }
     drop_repeats(&mut sessions, |tally| (tally.key, tally.origin));
     let terms = query.terms.len();
-    let typical = sessions.iter().map(|it| it.facts.length as f32).sum::<f32>() / sessions.len().max(1) as f32;
+    // Only the sessions that match have been weighed.
+    let lengths = sessions.iter().filter(|it| !it.items.is_empty()).map(|it| it.facts.length);
+    let typical = lengths.clone().sum::<u64>() as f32 / lengths.count().max(1) as f32;
     let mut scorer = Scorer::<usize, usize>::new();
     for (place, session) in sessions.iter().enumerate() {
         let mut counts = vec![0.0; terms];

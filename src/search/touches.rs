@@ -81,7 +81,7 @@ impl FileQuery {
                 origin: message.identity.origin,
             }));
         };
-        let want = Want { prefilter: Some(&self.name), ..Want::new(Kinds::TOOL_INPUT, Span::Whole) };
+        let want = Want { prefilter: Some(&self.name), may_skim: true, ..Want::new(Kinds::TOOL_INPUT, Span::Whole) };
         let facts = transcript.read(want, &mut note, job);
         touches.retain_mut(|touched| {
             touched.path = path::resolve(facts.project.as_deref().unwrap_or_default(), &touched.path);

@@ -7,7 +7,7 @@ use std::io;
 use std::ops::{ControlFlow, Range};
 
 use super::reading::{Class, Reading, Span};
-use crate::model::Seq;
+use crate::model::{Kind, Seq};
 use crate::scan::{Json, Line, Lines, Needle, json};
 
 pub const DAMAGED: &str = "damaged record: not valid JSON, or nested over 1,024 deep";
@@ -35,6 +35,11 @@ pub trait Decoder {
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading);
+
+    /// Whether any line may be of the class `Elsewhere`.
+    fn has_output_elsewhere(&self) -> bool {
+        false
+    }
 
     /// The read has skipped ahead, past records that the decoder has not seen.
     fn jumped(&mut self) {}
@@ -71,6 +76,8 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
                 }
             }
         }
+    } else if !reading.is_done() && can_skim(lines, decoder, reading)? {
+        reading.facts.skimmed = true;
     } else if !reading.is_done() {
         let before = lines.offset();
         match (reading.want.span, lines.known_end()) {
@@ -110,6 +117,15 @@ pub fn each_record(line: Line, ballast: &[Range<usize>], mut each: impl FnMut(u6
         json::parse(&line.bytes[range.clone()], |record| each(line.offset + range.start as u64, record));
     }
     false
+}
+
+/// Looking for a rare word in whole blocks is several times faster than going line by line.
+fn can_skim(lines: &Lines, decoder: &impl Decoder, reading: &Reading) -> io::Result<bool> {
+    let is_elsewhere = decoder.has_output_elsewhere() && reading.wants(Kind::ToolOutput);
+    let Some(prefilter) = reading.want.prefilter.filter(|_| reading.want.may_skim && !is_elsewhere) else {
+        return Ok(false);
+    };
+    Ok(!lines.any_block(&|block| prefilter.passes_some_of(block))?)
 }
 
 fn is_spliced<D: Decoder>(line: &[u8]) -> bool {

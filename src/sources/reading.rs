@@ -18,6 +18,8 @@ pub struct Want<'a> {
     pub kinds: Kinds,
     pub span: Span<'a>,
     pub prefilter: Option<&'a dyn Prefilter>,
+    /// Go no further than the opening of a file in which the prefilter passes nothing, and set `Facts::skimmed`.
+    pub may_skim: bool,
     /// Parse every record, wanted or not. Slow, and the measure that the fast path is held to.
     pub thorough: bool,
 }
@@ -38,6 +40,11 @@ pub enum Span<'a> {
 pub trait Prefilter: Sync {
     /// False only if the undecoded record, which can hold only `kinds`, certainly has nothing of interest.
     fn passes(&self, kinds: Kinds, raw: &[u8]) -> bool;
+
+    /// False only if a session needs no reading for the sake of any of these records.
+    fn passes_some_of(&self, lines: &[u8]) -> bool {
+        self.passes(Kinds::MESSAGES, lines)
+    }
 }
 
 pub trait Sink {
@@ -98,7 +105,7 @@ impl Span<'_> {
 
 impl<'a> Want<'a> {
     pub fn new(kinds: Kinds, span: Span<'a>) -> Want<'a> {
-        Want { kinds, span, prefilter: None, thorough: false }
+        Want { kinds, span, prefilter: None, may_skim: false, thorough: false }
     }
 
     /// `envelope` is about how many bytes of such a record are not conversation.

@@ -43,6 +43,7 @@ fn is_spilled(line: &[u8]) -> bool {
 
 fn class_of(line: &[u8]) -> Option<Class> {
     let mut peek = Peek::object(line)?;
+    peek.skip_usual(["parentUuid", "isSidechain", "promptId", "agentId"])?;
     loop {
         match peek.key()? {
             b"type" => match peek.string()? {

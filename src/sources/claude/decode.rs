@@ -47,6 +47,10 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
         Some(&OPENING)
     }
 
+    fn has_output_elsewhere(&self) -> bool {
+        self.file.spill_folder.is_some()
+    }
+
     fn ballast(line: &[u8]) -> Vec<Range<usize>> {
         static PICTURE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""source":{"type":"base64""#));
         json::strings_after(line, &PICTURE, "data")

@@ -38,7 +38,7 @@ pub fn is_noise(record_type: &[u8]) -> bool {
 
 pub fn classify(line: &[u8], prompts: Prompts) -> Option<Class> {
     let mut peek = Peek::object(line)?;
-    let record_type = peek.find("type")?.string()?;
+    let record_type = peek.skip_usual(["timestamp", "ordinal"])?.find("type")?.string()?;
     match record_type {
         b"response_item" | b"event_msg" => {
             peek.find("payload")?.enter(b'{')?;

@@ -32,7 +32,7 @@ fn describe(toucher: &Toucher, catalog: &Catalog) -> Option<Match> {
     };
     let mut places = toucher.items.iter().take(PLACES_SHOWN).map(place);
     let best = places.next()?;
-    let outline = Outline::read(toucher.transcript, &catalog.context.job).with(&toucher.facts);
+    let outline = Outline::read(toucher.transcript, &catalog.context.job).completed(&catalog.context.job);
     Some(Match {
         session: Session::new(&outline, catalog),
         score: if best.touch == Some(Touch::Changed) { 2.0 } else { 1.0 },
