@@ -283,6 +283,12 @@ impl<'a> Lines<'a> {
             self.buffer.resize(held + self.block, 0);
         }
         let read = self.input.read_at(&mut self.buffer[held..held + self.block], position)?;
+        // PowerShell saves text as UTF-16, in which a line feed is not one byte.
+        if position == 0 && read > 1 && self.buffer.starts_with(b"\xFF\xFE") && self.known_end().is_some() {
+            self.input =
+                Input::Compressed { stream: Box::new(io::Cursor::new(super::read_text(self.path)?)), limit: u64::MAX };
+            return self.fill();
+        }
         self.job.count_read(read);
         self.unread.end += read;
         self.block = BLOCK.min(2 * self.block);

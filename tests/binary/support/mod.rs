@@ -1,5 +1,7 @@
 //! Runs the real binary in a scratch home, with a cleared environment.
 
+pub mod invariants;
+pub mod respell;
 mod server;
 mod transcripts;
 
@@ -75,6 +77,19 @@ impl Home {
         let text = self.stdout(&["call", tool, &arguments.to_string()]);
         assert!(text.len() <= 38_000 && text.lines().count() <= 1500, "{} bytes", text.len());
         serde_json::from_str(&text).unwrap()
+    }
+
+    /// Like `call`, with the memory that the process may ask for capped where the system can do that.
+    #[track_caller]
+    pub fn call_within_a_gigabyte(&self, tool: &str, arguments: Value) -> Value {
+        if !cfg!(target_os = "linux") {
+            return self.call(tool, arguments);
+        }
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", r#"ulimit -d 1000000 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_aisessions")]);
+        let ran = Ran::of(command.args(["call", tool, &arguments.to_string()]).env_clear().env("HOME", self.path()));
+        assert_eq!(ran.code, 0, "{ran:?}");
+        serde_json::from_str(&ran.stdout).unwrap()
     }
 
     /// The message of a call that must fail.
