@@ -1,5 +1,6 @@
 //! Lists, searches and reads coding agents' sessions, straight from their files. ARCHITECTURE.md has the map.
 
+pub mod browse;
 pub mod catalog;
 pub mod cli;
 pub mod config_file;
@@ -14,6 +15,8 @@ pub mod scrub;
 pub mod search;
 pub mod settings;
 pub mod setup;
+pub mod share;
 pub mod sources;
 pub mod stats;
+pub mod terminal;
 pub mod tools;

@@ -2,6 +2,7 @@
 
 mod caller;
 mod exclusions;
+mod file;
 mod forks;
 mod health;
 mod lookup;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 pub use exclusions::Exclusions;
+pub use file::is_in_a_store;
 pub use forks::{Gathered, drop_repeats};
 pub use health::Health;
 pub use memories::{MEMORY_SOURCE, Memory, Projects, memories};

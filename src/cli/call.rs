@@ -23,6 +23,7 @@ impl Command {
         let tool = tools::by_name(&self.tool)?;
         let arguments = serde_json::from_str(&self.arguments).context("the arguments must be one JSON object")?;
         let reply = tool.call(arguments, &Context { budget: REPLY_BUDGET, ..console.context })?;
+        crate::terminal::progress::stop();
         Ok(writeln!(std::io::stdout(), "{reply}")?)
     }
 }

@@ -11,6 +11,8 @@ use crate::context::{Caller, Context, REPLY_BUDGET};
 use crate::output;
 use crate::output::text::{self, DIM, ID, PLACE};
 use crate::scrub::Scrub;
+use crate::terminal::pager;
+use crate::terminal::progress::{self, Progress};
 use crate::tools::{Session, Tool};
 
 /// Agents set these for each shell command that they run.
@@ -19,6 +21,7 @@ const SESSION_VARIABLES: [&str; 2] = ["CODEX_THREAD_ID", "OPENCODE_SESSION_ID"];
 pub struct Console {
     pub context: Context,
     pub json: bool,
+    _progress: Progress,
 }
 
 impl Console {
@@ -33,6 +36,7 @@ impl Console {
         };
         let budget = if global.json { REPLY_BUDGET } else { usize::MAX };
         Ok(Console {
+            _progress: Progress::of(&context.job),
             context: Context { scrub: Scrub { reveal: global.reveal }, caller, budget, ..context },
             json: global.json,
         })
@@ -46,6 +50,7 @@ impl Console {
         describe: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         if self.json {
+            progress::stop();
             return Ok(writeln!(std::io::stdout(), "{}", tool.render(reply, &self.context)?)?);
         }
         self.print(describe)
@@ -53,13 +58,25 @@ impl Console {
 
     /// Colour only reaches a terminal that wants it. Warnings follow on stderr.
     pub fn print(&self, describe: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        let colour = anstream::AutoStream::choice(&std::io::stdout());
-        let buffered: Box<dyn Write> = Box::new(BufWriter::new(std::io::stdout().lock()));
-        let mut out = anstream::AutoStream::new(buffered, colour);
-        describe(&mut out)?;
-        out.flush()?;
-        output::warnings(&self.context.job).iter().for_each(|warning| note(&format!("warning: {warning}")));
+        write_styled(Box::new(std::io::stdout().lock()), describe)?;
+        self.warn();
         Ok(())
+    }
+
+    /// Like `print`, through the user's pager when that is on a terminal.
+    pub fn page(&self, describe: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        progress::stop();
+        let Some(mut pager) = pager::start() else { return self.print(describe) };
+        let written = pager.stdin.take().map_or(Ok(()), |pipe| write_styled(Box::new(pipe), describe));
+        pager.wait()?;
+        self.warn();
+        written
+    }
+
+    /// Says what could not be read.
+    pub fn warn(&self) {
+        progress::stop();
+        output::warnings(&self.context.job).iter().for_each(|warning| note(&format!("warning: {warning}")));
     }
 
     /// A session's ref, age and project.
@@ -86,5 +103,14 @@ impl Console {
 
 /// A remark that is no part of the answer, so it goes to stderr.
 pub fn note(remark: &str) {
+    progress::stop();
     let _ = writeln!(anstream::stderr(), "{DIM}{remark}{DIM:#}");
+}
+
+fn write_styled(target: Box<dyn Write>, describe: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    progress::stop();
+    let buffered: Box<dyn Write> = Box::new(BufWriter::new(target));
+    let mut out = anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&std::io::stdout()));
+    describe(&mut out)?;
+    Ok(out.flush()?)
 }

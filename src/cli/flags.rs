@@ -4,7 +4,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::console::note;
-use crate::model::Kind;
+use crate::model::{Kind, Kinds};
 use crate::tools::{Paging, Scope};
 
 #[derive(Args, Clone, Default)]
@@ -31,6 +31,19 @@ pub struct PagingFlags {
     /// How many to skip
     #[arg(long, value_name = "N")]
     offset: Option<usize>,
+}
+
+#[derive(Args, Default)]
+pub struct IncludeFlag {
+    /// Add these, whole
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind_among(&Kind::ALL[3..]))]
+    pub include: Option<Vec<Kind>>,
+}
+
+impl IncludeFlag {
+    pub fn kinds(&self) -> Kinds {
+        self.include.iter().flatten().copied().collect()
+    }
 }
 
 impl From<ScopeFlags> for Scope {

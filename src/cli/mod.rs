@@ -1,19 +1,25 @@
 //! The command line: one module for each command, over the same functions that MCP serves.
 
+mod browse;
 mod call;
 mod console;
 mod context;
 mod doctor;
+mod export;
 mod flags;
 mod handoff;
 mod list;
+mod login;
+mod manual;
 mod memories;
 mod projects;
+mod resume;
 mod search;
 mod setup;
 mod show;
 mod sources;
 mod stats;
+mod upload;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
@@ -79,10 +85,25 @@ enum Command {
     Setup(setup::Command),
     /// Show where sessions were looked for, what could not be read, and what will be deleted
     Doctor,
+    /// Find a session as you type, then read, resume, export or upload it
+    Browse(browse::Command),
+    /// Continue a session, with its agent and in its folder
+    Resume(resume::Command),
+    /// Save a session as Markdown, HTML or JSON lines
+    Export(export::Command),
+    /// Publish a session at aisessions.dev, with secrets masked
+    Upload(upload::Command),
+    /// Save the token that upload needs
+    #[command(alias = "config")]
+    Login(login::Command),
     /// Show which agents have sessions here
     Sources,
     /// Call an MCP tool, and print exactly what an agent sees
     Call(call::Command),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Pages),
     /// Print the version
     Version,
 }
@@ -115,8 +136,15 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
         Some(Command::Stats(command)) => command.run(console()?)?,
         Some(Command::Setup(command)) => command.run(console()?)?,
         Some(Command::Doctor) => doctor::run(console()?)?,
+        Some(Command::Browse(command)) => command.run(console()?)?,
+        Some(Command::Resume(command)) => command.run(console()?)?,
+        Some(Command::Export(command)) => command.run(console()?)?,
+        Some(Command::Upload(command)) => command.run(console()?)?,
+        Some(Command::Login(command)) => drop(command.run(&console()?)?),
         Some(Command::Sources) => sources::run(console()?)?,
         Some(Command::Call(command)) => command.run(console()?)?,
+        Some(Command::Completions(command)) => command.run()?,
+        Some(Command::Man(command)) => command.run()?,
         Some(Command::Version) => write!(std::io::stdout(), "{}", Cli::command().render_version())?,
     }
     Ok(ExitCode::SUCCESS)

@@ -2,77 +2,78 @@
 
 use std::io::Write;
 
+use anstyle::Style;
 use anyhow::Result;
 use clap::Args;
 
 use super::console::Console;
-use super::flags;
-use crate::catalog::{Catalog, Outline};
-use crate::model::{Kind, Reference};
+use super::flags::IncludeFlag;
+use crate::catalog::Catalog;
+use crate::model::Reference;
 use crate::output::text::{self, BAD, BOLD, DIM, GOOD, PLACE};
-use crate::pages::{Anchor, Entry, Layout, Role};
-use crate::tools::Session;
+use crate::output::{entry, wrap};
+use crate::pages::{Entry, Role};
+use crate::terminal;
+use crate::tools::Document;
 use crate::tools::get_session::{self, Arguments, TOOL};
+
+const INDENT: &str = "  ";
 
 #[derive(Args)]
 pub struct Command {
     /// A session's id, the start of one, or a ref, which opens at its message
     id: String,
-    /// Show these too, whole
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = flags::kind_among(&Kind::ALL[3..]))]
-    include: Option<Vec<Kind>>,
+    #[command(flatten)]
+    include: IncludeFlag,
+    /// Print to the terminal instead of through PAGER
+    #[arg(long)]
+    no_pager: bool,
 }
 
 impl Command {
     pub fn run(self, console: Console) -> Result<()> {
         let context = &console.context;
         if console.json {
-            let arguments = Arguments { session_id: self.id, include: self.include, ..Arguments::default() };
+            let arguments = Arguments { session_id: self.id, include: self.include.include, ..Arguments::default() };
             return console.answer(&TOOL, &get_session::run(&arguments, context)?, |_| Ok(()));
         }
         let reference = Reference::parse(&self.id);
         let catalog = Catalog::open_for(context, reference, None)?;
-        let (transcript, job) = (catalog.find(reference)?, &context.job);
-        let include = self.include.into_iter().flatten().collect();
-        let layout = Layout::read(transcript, include, reference.seq.map(Anchor::Shown), job);
-        let outline = Outline::read(transcript, job).with(&layout.facts);
-        let session = Session::new(&outline, &catalog);
-        let first = layout.place_of(reference.seq.unwrap_or(0));
-        console.print(|out| {
-            writeln!(out, "{}\n{BOLD}{}{BOLD:#}", console.heading(&session), session.name())?;
-            layout.entries(first..layout.len(), context.scrub, job).iter().try_for_each(|entry| print_entry(out, entry))
-        })
+        let document = Document::read(catalog.find(reference)?, &catalog, self.include.kinds(), reference.seq);
+        let (session, first) = (&document.session, document.layout.place_of(reference.seq.unwrap_or(0)));
+        let entries = document.entries(first..usize::MAX);
+        // Lines that go to a file or a pipe stay whole.
+        let columns = terminal::columns().map_or(usize::MAX / 2, |columns| columns.saturating_sub(INDENT.len()));
+        let describe = |out: &mut dyn Write| {
+            writeln!(out, "{}\n{BOLD}{}{BOLD:#}", console.heading(session), session.name())?;
+            if first > 0 {
+                let earlier = text::count(first as u64, "earlier message");
+                writeln!(out, "{DIM}{earlier}: aisessions show {}{DIM:#}", session.short_ref)?;
+            }
+            entries.iter().try_for_each(|entry| print_entry(out, entry, columns))
+        };
+        if self.no_pager { console.print(describe) } else { console.page(describe) }
     }
 }
 
-fn print_entry(out: &mut dyn Write, entry: &Entry) -> Result<()> {
-    let (style, speaker) = match (entry.kind, entry.role) {
-        (Some(kind), _) => (DIM, kind.name()),
-        (None, Role::User) => (GOOD.bold(), "user"),
-        (None, Role::System) => (DIM, "summary"),
-        (None, _) => (PLACE.bold(), "assistant"),
+fn print_entry(out: &mut dyn Write, entry: &Entry, columns: usize) -> Result<()> {
+    let style = match (entry.kind, entry.role) {
+        (None, Role::User) => GOOD.bold(),
+        (None, Role::Assistant) => PLACE.bold(),
+        _ => DIM,
     };
-    let name = entry.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
-    let time = entry.timestamp.map(text::minute).unwrap_or_default();
-    let flag = if entry.undone {
-        " undone"
-    } else if entry.failed {
-        " failed"
-    } else {
-        ""
-    };
-    writeln!(out, "\n{style}{speaker}{name}{style:#} {DIM}{time} #{}{DIM:#}{BAD}{flag}{BAD:#}", entry.seq)?;
-    for line in entry.content.lines() {
-        writeln!(out, "  {line}")?;
-    }
-    for call in &entry.tool_calls {
-        writeln!(
-            out,
-            "  {DIM}> {} {}{DIM:#}{BAD}{}{BAD:#}",
-            call.name,
-            call.input,
-            if call.failed { " failed" } else { "" }
-        )?;
+    let (speaker, time, flag) = (entry::speaker(entry), entry::time(entry), entry::flag(entry));
+    writeln!(out, "\n{style}{speaker}{style:#} {DIM}{time} #{}{DIM:#}{BAD}{flag}{BAD:#}", entry.seq)?;
+    entry.content.lines().try_for_each(|line| print_line(out, line, Style::new(), columns))?;
+    entry
+        .tool_calls
+        .iter()
+        .try_for_each(|call| print_line(out, &entry::call_line(call), if call.failed { BAD } else { DIM }, columns))
+}
+
+fn print_line(out: &mut dyn Write, line: &str, style: Style, columns: usize) -> Result<()> {
+    for row in wrap::rows(line, columns) {
+        writeln!(out, "{INDENT}{style}{}{style:#}", &line[row])?;
     }
     Ok(())
 }

@@ -1,7 +1,11 @@
 //! Turning replies into bytes. Nothing here knows a source.
 
+pub mod entry;
+pub mod html;
 pub mod json;
+pub mod markdown;
 pub mod text;
+pub mod wrap;
 
 use crate::scan::Job;
 use crate::scrub::Scrub;

@@ -11,8 +11,8 @@ use crate::scan::Job;
 use crate::scrub::Scrub;
 use crate::sources::{Sink, Span, Want};
 
-const CALL_LINE_BYTES: usize = 160;
-const NAME_BYTES: usize = 100;
+pub const CALL_LINE_BYTES: usize = 160;
+pub const NAME_BYTES: usize = 100;
 
 struct Filler<'a> {
     slots: &'a [Slot],

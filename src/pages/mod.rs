@@ -4,7 +4,9 @@
 
 mod fill;
 mod layout;
+mod stream;
 
+pub use fill::{CALL_LINE_BYTES, NAME_BYTES};
 pub use layout::{Anchor, Layout};
 use serde::Serialize;
 

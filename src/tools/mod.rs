@@ -1,5 +1,6 @@
 //! One module for each question: typed arguments in, a typed reply out. Nothing here knows MCP or a terminal.
 
+mod document;
 pub mod get_handoff;
 pub mod get_session;
 pub mod get_stats;
@@ -9,11 +10,13 @@ pub mod list_projects;
 pub mod list_sessions;
 mod parameters;
 pub mod project_digest;
+pub mod rows;
 mod scope;
 pub mod search_sessions;
 mod session;
 
 use anyhow::{Result, bail, ensure};
+pub use document::Document;
 pub use parameters::{Parameter, Type};
 pub use scope::{Paging, Scope};
 use serde::Serialize;

@@ -12,7 +12,7 @@ use crate::output::json;
 const DEFAULT_LIMIT: usize = 10;
 
 /// Which sessions a question is about.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub source: Option<String>,
     pub project_path: Option<String>,

@@ -1,5 +1,6 @@
 //! Tests of the real binary, each in a home folder of its own.
 
+mod browse;
 mod cli;
 mod faults;
 mod files;
@@ -15,4 +16,9 @@ mod settings;
 mod setup;
 mod sources;
 mod stats;
+mod export;
+mod install;
+mod resume;
+mod service;
 mod support;
+mod upload;

@@ -73,6 +73,14 @@ fn describe(file: Entry, projects: &Path, spill_folders: &HashSet<&Path>) -> Opt
     Some(transcript)
 }
 
+/// A file outside the store, whose name may not say that it is a subagent's.
+pub(super) fn loose(file: &Entry, job: &Job) -> Option<Transcript> {
+    let mut lines = Lines::open(&file.path, job).ok()?;
+    let is_subagent = json::parse(lines.next_line().ok()??.bytes, |record| record.get("agentId").exists());
+    let store = File { is_subagent: is_subagent == Some(true), spill_folder: None };
+    Some(Transcript::new(&SOURCE, super::loose::stem(file), std::slice::from_ref(file), store))
+}
+
 fn is_branched_copy(transcript: &Transcript, job: &Job) -> bool {
     let owner = || {
         let mut lines = Lines::open(&transcript.path, job).ok()?;

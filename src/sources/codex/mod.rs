@@ -76,6 +76,16 @@ fn find(root: &Path, _: &Home, job: &Job) -> Vec<Transcript> {
     threads.into_iter().map(describe).collect()
 }
 
+/// A file outside the store, whose name may not hold the thread's id.
+pub(super) fn loose(file: &Entry, job: &Job) -> Option<Transcript> {
+    let mut lines = Lines::open(&file.path, job).ok()?;
+    let recorded = json::parse(lines.next_line().ok()??.bytes, |it| it.get("payload").or(it).get("id").owned());
+    let id = recorded.flatten().unwrap_or_else(|| super::loose::stem(file));
+    // Under its thread's id, a file that follows an undo would be taken for the one that it continues.
+    let paths = Arc::new(HashMap::from([(String::new(), file.path.clone())]));
+    Some(Transcript::new(&SOURCE, id, std::slice::from_ref(file), Thread { rollouts: vec![String::new()], paths }))
+}
+
 /// The thread's id and the rollout's, which differ only in a file that follows an undo.
 fn ids_in(file_name: &str) -> Option<(&str, &str)> {
     let stem = file_name.strip_prefix("rollout-")?.trim_end_matches(".zst").strip_suffix(".jsonl")?;

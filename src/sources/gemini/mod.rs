@@ -79,6 +79,15 @@ fn find(root: &Path, _: &Home, job: &Job) -> Vec<Transcript> {
     sessions.into_iter().filter_map(describe).collect()
 }
 
+/// A file outside the store. Its folders are the file itself, so nothing beside it is read.
+pub(super) fn loose(file: &Entry, job: &Job) -> Option<Transcript> {
+    let Header { id, project_hash } = header(file, job)?;
+    let chat = Chat { files: vec![file.clone()], folder: file.path.clone(), spill_folder: file.path.clone() };
+    let mut transcript = Transcript::new(&SOURCE, id, std::slice::from_ref(file), chat);
+    transcript.known.project_hash = project_hash;
+    Some(transcript)
+}
+
 /// The full id is only inside the file, where it comes first unless something has reordered the keys.
 fn header(file: &Entry, job: &Job) -> Option<Header> {
     let warn = |error: &io::Error| job.warn_io(error, &file.path);

@@ -2,9 +2,12 @@
 
 mod database;
 mod decode;
+mod export;
 mod tree;
 
 use std::path::{Path, PathBuf};
+
+pub(super) use export::loose;
 
 use super::{Home, Source, Transcript};
 use crate::scan::{self, Job};

@@ -2,15 +2,23 @@
 
 pub mod invariants;
 pub mod respell;
+#[cfg(unix)]
+mod programs;
+#[cfg(unix)]
+mod screen;
 mod server;
+mod service;
 mod transcripts;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+#[cfg(unix)]
+pub use screen::Screen;
 use serde_json::{Value, json};
 pub use server::Server;
+pub use service::{LINK, Service, TOKEN};
 pub use transcripts::{Claude, Codex, time};
 
 pub struct Home(tempfile::TempDir);
