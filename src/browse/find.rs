@@ -43,7 +43,7 @@ pub fn run(question: &Question, context: &Context) -> Result<Found> {
     let mut found =
         if query.is_empty() { latest(scope, paging, context)? } else { best(query, scope, paging, context)? };
     if !output::warnings(&context.job).is_empty() {
-        found.summary += " · some files are unreadable";
+        found.summary += " · some records are unreadable";
     }
     Ok(found)
 }

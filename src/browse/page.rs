@@ -103,9 +103,9 @@ impl Page {
         }
     }
 
-    /// How far down the top of the screen is, in percent.
-    pub fn progress(&self) -> usize {
-        self.top.0 * 100 / self.lines.len().max(1)
+    /// How far down the bottom of the screen is, in percent.
+    pub fn progress(&self, columns: usize, height: usize) -> usize {
+        self.rows_from(self.top, columns).nth(height).map_or(100, |(line, _)| line * 100 / self.lines.len())
     }
 
     pub fn rows(&mut self, columns: usize, height: usize) -> Vec<Line<'_>> {

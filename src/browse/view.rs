@@ -114,7 +114,8 @@ fn lines_of<'a>(row: &'a Row, is_selected: bool, columns: usize, context: &Conte
             let hit = snippet.highlights.first().map_or(0, |hit| hit.start);
             let lead = snippet.text.ceil_char_boundary(hit.saturating_sub(12));
             let start = snippet.text[lead..hit].find(' ').filter(|_| lead > 0).map_or(lead, |at| lead + at + 1);
-            marked(&snippet.text, start..snippet.text.len(), &snippet.highlights)
+            let cut = Span::raw(if start > 0 { "…" } else { "" });
+            [vec![cut], marked(&snippet.text, start..snippet.text.len(), &snippet.highlights)].concat()
         }
         None => vec![Span::raw(text::count(session.user_message_count.unwrap_or(0), "prompt"))],
     };
@@ -132,10 +133,14 @@ fn draw_page(frame: &mut Frame, area: Rect, state: &mut State, borders: Borders,
     frame.render_widget(Paragraph::new(state.page.rows(inner.width.into(), inner.height.into())), inner);
     let place = match state.row() {
         _ if is_coming => "reading…".to_owned(),
-        Some(row) if state.is_reading => format!("{}% · {}", state.page.progress(), row.session.name()),
+        Some(row) if state.is_reading => {
+            format!("{}% · {}", state.page.progress(inner.width.into(), inner.height.into()), row.session.name())
+        }
         row => row.and_then(|row| row.session.project_path.clone()).unwrap_or_default(),
     };
-    let title = Line::from(vec![Span::styled(format!("{} ", state.page.title), KEY.not_dim()), Span::raw(place + " ")]);
+    let gap = if borders == Borders::TOP { " " } else { "" };
+    let title =
+        Line::from(vec![Span::styled(format!("{gap}{} ", state.page.title), KEY.not_dim()), Span::raw(place + " ")]);
     frame.render_widget(block.title(title), area);
 }
 

@@ -31,7 +31,8 @@ impl<'a> Catalog<'a> {
                 wanted
             }
         };
-        let mut catalog = Catalog { context, transcripts, all_ids: Vec::new(), hashed_projects: OnceCell::new() };
+        let mut catalog =
+            Catalog { context, transcripts, project: None, all_ids: Vec::new(), hashed_projects: OnceCell::new() };
         catalog.drop_excluded()?;
         catalog.transcripts.retain(|transcript| transcript.path == wanted);
         catalog.transcripts.truncate(1);

@@ -60,6 +60,7 @@ impl Command {
             _ => json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": digest}})
                 .to_string(),
         };
+        crate::terminal::progress::stop();
         Ok(writeln!(std::io::stdout(), "{printed}")?)
     }
 }

@@ -11,6 +11,7 @@ pub fn rows(line: &str, columns: usize) -> Vec<Range<usize>> {
     let (mut rows, mut start, mut used) = (Vec::new(), 0, 0);
     // The place after the row's last space, and the columns used up to it.
     let mut gap = None;
+    let indent = line.len() - line.trim_start().len();
     for (at, character) in line.char_indices() {
         let width = match character {
             '\t' => WIDEST_TAB,
@@ -29,7 +30,7 @@ pub fn rows(line: &str, columns: usize) -> Vec<Range<usize>> {
             (start, used) = (end, used - before);
         }
         used += width;
-        if character == ' ' {
+        if character == ' ' && at >= indent {
             gap = Some((at + 1, used));
         }
     }
@@ -55,6 +56,7 @@ mod tests {
         assert_eq!(wrapped("a abcdefgh", 4), ["a", "abcd", "efgh"]);
         assert_eq!(wrapped("日本語です", 5), ["日本", "語で", "す"]);
         assert_eq!(wrapped("日本", 0), ["日", "本"]);
+        assert_eq!(wrapped("  abcd", 5), ["  abc", "d"]);
         assert_eq!(wrapped("", 5), [""]);
     }
 }

@@ -73,7 +73,7 @@ impl Job {
         problems
     }
 
-    pub(super) fn count_read(&self, bytes: usize) {
+    pub fn count_read(&self, bytes: usize) {
         self.bytes_read.fetch_add(bytes as u64, Relaxed);
     }
 

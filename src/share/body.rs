@@ -70,16 +70,21 @@ impl Upload {
             calls: HashMap::default(),
             first_prompt: None,
         };
+        let mut keeps_first_prompt = None;
         layout.stream(selection.include, &context.job, |message, is_undone| {
-            if !is_undone && message.seq >= selection.from {
+            let is_kept = !is_undone && message.seq >= selection.from;
+            if matches!(message.body, Body::Prompt(_)) {
+                keeps_first_prompt.get_or_insert(is_kept);
+            }
+            if is_kept {
                 rewrite.add(message);
             }
             ControlFlow::Continue(())
         });
         ensure!(!rewrite.sizes.is_empty(), "there is nothing to upload: no prompt, reply or call is left");
 
-        // The recorded title may tell of what `from` leaves out.
-        let recorded = facts.title.as_deref().filter(|_| selection.from == 0);
+        // Agents make a title out of the first prompt.
+        let recorded = facts.title.as_deref().filter(|_| keeps_first_prompt != Some(false));
         let title = match selection.title.or(recorded) {
             Some(title) => rewrite.redactor.line(title, TITLE_BYTES),
             None => rewrite.first_prompt.take().unwrap_or_default(),

@@ -10,6 +10,8 @@ use crate::scan::Job;
 
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
+/// A command that has read nothing for this many is waiting for something else, and may have things to say.
+const IDLE_TICKS: u32 = 10;
 
 static LINE: Mutex<Line> = Mutex::new(Line { job: None, columns: 0 });
 
@@ -45,13 +47,13 @@ pub fn stop() {
 }
 
 fn follow() {
-    let mut shown = 0;
+    let (mut shown, mut idle) = (0, IDLE_TICKS);
     thread::sleep(DELAY);
     loop {
         let mut line = line();
         let Some(bytes) = line.job.as_ref().map(|job| job.bytes_read()) else { return };
-        // A command that is not reading is waiting for something else, and may have its own things to say.
-        line.draw(&if bytes > shown { format!("Reading sessions: {}", text::bytes(bytes)) } else { String::new() });
+        idle = if bytes > shown { 0 } else { idle.saturating_add(1) };
+        line.draw(&if idle < IDLE_TICKS { format!("Reading sessions: {}", text::bytes(bytes)) } else { String::new() });
         shown = bytes;
         drop(line);
         thread::sleep(TICK);

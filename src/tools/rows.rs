@@ -8,11 +8,12 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{Document, Session};
-use crate::catalog::{Catalog, opening, seniority};
+use crate::catalog::{Catalog, Gathered, drop_repeats};
 use crate::model::{Body, Kind, Kinds, Message, Origin, Period, Reference, Seq, Time};
 use crate::pages::{CALL_LINE_BYTES, NAME_BYTES};
 use crate::scan::parallel;
 use crate::scrub::Scrub;
+use crate::sources::{Span, Transcript, Want};
 
 /// Goes up when a column is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -36,29 +37,19 @@ struct Row<'a> {
     content: Cow<'a, str>,
     failed: Option<bool>,
     undone: bool,
-    inherited: bool,
+    repeated: bool,
 }
 
 /// Writes the catalog's sessions as JSON lines, earliest first, and gives the number of rows.
 pub fn write(out: &mut dyn Write, catalog: &Catalog, include: Kinds, period: Period) -> io::Result<u64> {
     let (job, scrub) = (&catalog.context.job, catalog.context.scrub);
-    let mut sessions = parallel::filter_map(&catalog.transcripts, job, |transcript| {
-        Some((transcript, opening(transcript, job))).filter(|(_, facts)| facts.is_session())
-    });
-    sessions.sort_by_key(|(transcript, facts)| seniority(transcript, facts));
-
-    let (mut earlier, mut rows) = (HashSet::default(), 0);
-    for (transcript, _) in sessions {
+    let mut rows = 0;
+    for (transcript, repeats) in with_repeats(catalog, include) {
         let Document { session, layout, .. } = Document::read(transcript, catalog, Kinds::NONE, None);
-        let (mut own, mut tools, mut written) = (Vec::new(), HashMap::default(), Ok(()));
+        let (mut tools, mut written) = (HashMap::default(), Ok(()));
         layout.stream(include, job, |message, undone| {
-            own.push(message.key());
-            let inherited = match message.identity.origin {
-                Origin::Here => false,
-                Origin::Unknown => earlier.contains(&message.key()),
-                Origin::Copied => true,
-            };
-            let row = Row { undone, inherited, ..Row::new(message, &session, include, scrub, &mut tools) };
+            let repeated = repeats.contains(&message.seq);
+            let row = Row { undone, repeated, ..Row::new(message, &session, include, scrub, &mut tools) };
             if period.contains(message.time) {
                 rows += 1;
                 written = serde_json::to_writer(&mut *out, &row).map_err(io::Error::from).and_then(|()| writeln!(out));
@@ -66,9 +57,28 @@ pub fn write(out: &mut dyn Write, catalog: &Catalog, include: Kinds, period: Per
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         written?;
-        earlier.extend(own);
     }
     Ok(rows)
+}
+
+/// Each session, with those of its messages that searches and counts give to another.
+fn with_repeats<'a>(catalog: &'a Catalog, include: Kinds) -> Vec<(&'a Transcript, HashSet<Seq>)> {
+    let (job, kinds) = (&catalog.context.job, Kinds::USER | Kinds::ASSISTANT | Kinds::TOOL_INPUT | include);
+    let mut sessions = parallel::filter_map(&catalog.transcripts, job, |transcript| {
+        let mut items = Vec::new();
+        let mut note = |message: &Message| items.push((message.seq, message.key(), message.identity.origin));
+        let facts = transcript.read(Want::new(kinds, Span::Whole), &mut note, job);
+        facts.is_session().then_some(Gathered { transcript, facts, items })
+    });
+    let seqs = |session: &Gathered<(Seq, u64, Origin)>| session.items.iter().map(|item| item.0).collect::<Vec<_>>();
+    let all: HashMap<_, _> = sessions.iter().map(|it| (std::ptr::from_ref(it.transcript), seqs(it))).collect();
+    drop_repeats(&mut sessions, |&(_, key, origin)| (key, origin));
+    let repeats = |session: Gathered<'a, _>| {
+        let own: HashSet<Seq> = seqs(&session).into_iter().collect();
+        let all = all[&std::ptr::from_ref(session.transcript)].iter().copied();
+        (session.transcript, all.filter(|seq| !own.contains(seq)).collect())
+    };
+    sessions.into_iter().map(repeats).collect()
 }
 
 impl<'a> Row<'a> {
@@ -97,7 +107,7 @@ impl<'a> Row<'a> {
             content: scrub.clean(message.body.text()),
             failed: None,
             undone: false,
-            inherited: false,
+            repeated: false,
         };
         let id = |id: &str| (!id.is_empty()).then(|| scrub.line(id, NAME_BYTES));
         match message.body {

@@ -142,16 +142,3 @@ fn no_color_is_respected_and_a_pipe_is_refused() {
     assert!(!colours(&mut Screen::start(home.command(&["browse"]).env("NO_COLOR", "1"), 80, 24)));
     assert!(home.run(&["browse"]).stderr.contains("needs a terminal"));
 }
-
-#[test]
-fn show_pages_and_wraps_only_on_a_terminal() {
-    let home = Home::new();
-    Claude::new("s", "/p").user("hello").reply(&"several words ".repeat(9)).save(&home);
-    home.program("pager", r#"echo "paged with $1"; cat"#);
-    let mut command = home.with_programs(&["show", "s"]);
-    let mut screen = Screen::start(command.env("PAGER", "pager 'an option'"), 40, 24);
-    screen.shows("paged with an option").shows("\n  several words several words several\n  words");
-    assert!(screen.end().success());
-    assert!(Screen::start(command.env("PAGER", "missing"), 40, 24).shows("several").end().success());
-    assert!(home.stdout(&["show", "s"]).contains(&"several words ".repeat(8)));
-}

@@ -105,7 +105,7 @@ fn a_row_has_every_column() {
     let expected = json!({
         "version": 1, "ref": format!("claude:s#{seq}"), "source": "claude", "host": null, "session_id": "s",
         "parent_id": null, "project_path": "/p", "seq": seq, "timestamp": "2026-03-01T12:00:02Z", "kind": "tool_output",
-        "tool": "Bash", "call_id": "toolu_s_1", "content": "no", "failed": true, "undone": false, "inherited": false,
+        "tool": "Bash", "call_id": "toolu_s_1", "content": "no", "failed": true, "undone": false, "repeated": false,
     });
     assert_eq!(all[2], expected);
 }
@@ -120,7 +120,7 @@ fn all_marks_what_forks_repeat_and_keeps_to_the_scope() {
     home.write(".aisessions/settings.toml", "exclude = ['/private']");
     let all = rows(&home, &["--all"]);
     assert_eq!(each(&all, "/content"), ["shared", "shared", "own"]);
-    assert_eq!(each(&all, "/inherited"), [false, true, false]);
+    assert_eq!(each(&all, "/repeated"), [false, true, false]);
     assert_eq!(each(&rows(&home, &["--all", "--since", "2026-03-02"]), "/content"), ["own"]);
     assert!(home.run(&["export", "--all", "-f", "html"]).stderr.contains("--all needs --format jsonl"));
 }
@@ -134,15 +134,4 @@ fn a_failed_export_loses_nothing() {
     assert_eq!(home.run(&["export", "missing", "-o", "notes.md"]).code, 2);
     assert!(home.run(&["export", "s", "-o", path.to_str().unwrap()]).stderr.contains("agent's own files"));
     assert_eq!((home.read("notes.md"), home.read(path)), ("mine".to_owned(), session.text()));
-}
-
-#[test]
-fn completions_and_man_pages_cover_the_commands() {
-    let home = Home::new();
-    for shell in ["bash", "zsh", "fish"] {
-        assert!(home.stdout(&["completions", shell]).contains("dry-run"));
-    }
-    assert!(home.stdout(&["man"]).contains(".TH aisessions 1"));
-    home.stdout(&["man", "--dir", "man1"]);
-    assert!(home.read("man1/aisessions-upload.1").contains(r"dry\-run"));
 }

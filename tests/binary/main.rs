@@ -21,4 +21,5 @@ mod install;
 mod resume;
 mod service;
 mod support;
+mod terminal;
 mod upload;

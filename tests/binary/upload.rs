@@ -34,6 +34,7 @@ fn only_the_conversation_goes_unless_more_is_asked_for() {
     Claude::new("s", "/p")
         .record(retyped("taken back"))
         .reply("also taken back")
+        .line(json!({"type": "ai-title", "aiTitle": "Of what was taken back"}))
         .record(json!({"type": "user", "isMeta": true, "message": {"content": "injected"}}))
         .record(retyped("go<system-reminder>injected</system-reminder>"))
         .thinking("hmm")

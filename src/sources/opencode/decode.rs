@@ -108,6 +108,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
 
     /// Moves to the next part, and says whether to decode it.
     pub fn next_part(&mut self, raw: &[u8]) -> bool {
+        self.reading.job.count_read(raw.len());
         self.reading.seq = self.messages * STRIDE + (self.parts * 2).min(STRIDE - 2);
         self.parts += 1;
         let class = match Peek::object(raw).and_then(|mut peek| peek.find("type")?.string()) {
@@ -128,6 +129,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
 
     /// Reads a version 2 message, which holds its parts.
     pub fn whole_message(&mut self, message_type: &str, raw: &[u8]) {
+        self.reading.job.count_read(raw.len());
         let class = match message_type {
             "assistant" if !is_spilled(raw) => {
                 Class::Holds(Kinds::ASSISTANT | Kinds::THINKING | Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT | Kinds::USAGE)
