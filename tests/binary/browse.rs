@@ -79,9 +79,8 @@ fn the_list_grows_as_it_is_scrolled() {
         Claude::new(&format!("s{day}"), "/p").on(day).user(&format!("task {day}.")).save(&home);
     }
     let mut screen = browse(&home, &["browse"]);
-    for day in (1..=30).rev() {
-        screen.shows(&format!("▌ task {day}.")).press(DOWN);
-    }
+    screen.shows("latest sessions").press(&DOWN.repeat(9)).shows("30 sessions").shows("▌ task 21.");
+    screen.press(&DOWN.repeat(30)).shows("▌ task 1.");
 }
 
 #[test]
