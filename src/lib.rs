@@ -10,6 +10,7 @@ pub mod mcp;
 pub mod model;
 pub mod output;
 pub mod pages;
+pub mod programs;
 pub mod scan;
 pub mod scrub;
 pub mod search;

@@ -1,7 +1,7 @@
 //! `aisessions resume`
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -13,11 +13,10 @@ use super::flags::ScopeFlags;
 use crate::browse::Action;
 use crate::catalog::{Catalog, Outline};
 use crate::model::Reference;
+use crate::programs;
 use crate::terminal::progress;
 use crate::tools::{Session, resume_command};
 
-/// npm installs a `.cmd` on Windows, which the system doesn't look for by itself.
-const PROGRAM_ENDINGS: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
 /// Subagents of subagents go no deeper than this, which also ends a loop of files that name each other.
 const SUBAGENT_DEPTH: usize = 16;
 
@@ -78,8 +77,8 @@ impl Options {
             return Ok(writeln!(std::io::stdout(), "{line}")?);
         }
 
-        let program =
-            on_path(words[0]).with_context(|| format!("{agent} is not installed: `{}` is not on PATH", words[0]))?;
+        let program = programs::on_path(words[0])
+            .with_context(|| format!("{agent} is not installed: `{}` is not on PATH", words[0]))?;
         let mut command = process::Command::new(&program);
         if let Some(project) = project {
             ensure!(
@@ -103,13 +102,6 @@ fn top_session<'a>(catalog: &'a Catalog, reference: Reference) -> Result<Outline
         transcript = parent.context("this is a subagent, and the session that it worked for is gone")?;
     }
     bail!("this is a subagent, and no session that it worked for can be found")
-}
-
-/// Only absolute folders count: in the project, a relative one would find the project's own files.
-fn on_path(name: &str) -> Option<PathBuf> {
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).filter(|it| it.is_absolute()).collect();
-    let named = |folder: PathBuf| PROGRAM_ENDINGS.iter().map(move |ending| folder.join(format!("{name}{ending}")));
-    folders.into_iter().flat_map(named).find(|path| path.is_file())
 }
 
 #[cfg(unix)]

@@ -8,14 +8,14 @@ use clap::Args;
 
 use super::console::Console;
 use super::flags::IncludeFlag;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, MEMORY_SOURCE};
 use crate::model::Reference;
 use crate::output::text::{self, BAD, BOLD, DIM, GOOD, PLACE};
 use crate::output::{entry, wrap};
 use crate::pages::{Entry, Role};
 use crate::terminal;
-use crate::tools::Document;
 use crate::tools::get_session::{self, Arguments, TOOL};
+use crate::tools::{Document, list_memories};
 
 const INDENT: &str = "  ";
 
@@ -38,20 +38,27 @@ impl Command {
             return console.answer(&TOOL, &get_session::run(&arguments, context)?, |_| Ok(()));
         }
         let reference = Reference::parse(&self.id);
+        if reference.source == Some(MEMORY_SOURCE) {
+            let text = list_memories::find(reference, context)?.read()?;
+            return self.print(&console, |out| Ok(writeln!(out, "{}", context.scrub.clean(&text).trim_end())?));
+        }
         let catalog = Catalog::open_for(context, reference, None)?;
         let document = Document::read(catalog.find(reference)?, &catalog, self.include.kinds(), reference.seq);
         let (session, first) = (&document.session, document.layout.place_of(reference.seq.unwrap_or(0)));
         let entries = document.entries(first..usize::MAX);
         // Lines that go to a file or a pipe stay whole.
         let columns = terminal::columns().map_or(usize::MAX / 2, |columns| columns.saturating_sub(INDENT.len()));
-        let describe = |out: &mut dyn Write| {
+        self.print(&console, |out| {
             writeln!(out, "{}\n{BOLD}{}{BOLD:#}", console.heading(session), session.name())?;
             if first > 0 {
                 let earlier = text::count(first as u64, "earlier message");
                 writeln!(out, "{DIM}{earlier}: aisessions show {}{DIM:#}", session.short_ref)?;
             }
             entries.iter().try_for_each(|entry| print_entry(out, entry, columns))
-        };
+        })
+    }
+
+    fn print(&self, console: &Console, describe: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         if self.no_pager { console.print(describe) } else { console.page(describe) }
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Launch, NAME};
 use crate::config_file::{self, Outcome};
+use crate::programs;
 use crate::scan::{self, json};
 
 const REMOVE: [&str; 5] = ["mcp", "remove", "--scope", "user", NAME];
@@ -40,33 +41,25 @@ fn registered_program(file: &Path) -> Option<String> {
 }
 
 fn change(file: &Path, commands: &[&[&str]], launch: &Launch) -> Result<Outcome> {
-    let claude = |arguments: &[&str]| {
-        let mut command = Command::new("claude");
+    let last = shlex::try_join(commands[commands.len() - 1].iter().copied())?;
+    let claude = programs::on_path("claude")
+        .with_context(|| format!("`claude` is not on the PATH. Where it is, run: claude {last}"))?;
+    let backup = std::fs::read_to_string(file).ok().map(|text| config_file::back_up(file, &text)).transpose()?;
+    for arguments in commands {
+        let mut command = Command::new(&claude);
         if !launch.home.follows_environment {
             command
                 .env("HOME", &launch.home.folder)
                 .env("USERPROFILE", &launch.home.folder)
                 .env_remove("CLAUDE_CONFIG_DIR");
         }
-        let ran = command.args(arguments).stdin(Stdio::null()).output();
-        let output = ran
-            .with_context(|| format!("`claude` could not be run. Where it can, run: claude {}", arguments.join(" ")))?;
+        let output = command.args(*arguments).stdin(Stdio::null()).output().context("`claude` could not be run")?;
         ensure!(
             output.status.success(),
             "`claude {}` failed: {}",
             arguments.join(" "),
             String::from_utf8_lossy(&output.stderr).trim()
         );
-        Ok(())
-    };
-    // No backup is left behind for a program that isn't there.
-    claude(&["--version"]).map_err(|_| {
-        anyhow::anyhow!(
-            "`claude` is not on the PATH. Where it is, run: claude {}",
-            commands[commands.len() - 1].join(" ")
-        )
-    })?;
-    let backup = std::fs::read_to_string(file).ok().map(|text| config_file::back_up(file, &text)).transpose()?;
-    commands.iter().try_for_each(|arguments| claude(arguments))?;
+    }
     Ok(backup.map_or(Outcome::Created, |backup| Outcome::Changed { backup }))
 }

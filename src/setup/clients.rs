@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::programs;
 use crate::sources::Home;
 
 pub struct Client {
@@ -102,9 +103,6 @@ pub static CLIENTS: [Client; 6] = [
 impl Client {
     /// It has run in this home, or its program is on the path.
     pub fn is_installed(&self, home: &Home) -> bool {
-        let path = home.variable("PATH").unwrap_or_default();
-        let program = format!("{}{}", self.name, std::env::consts::EXE_SUFFIX);
-        (self.folder)(home).is_dir()
-            || std::env::split_paths(&path).any(|folder| folder.is_absolute() && folder.join(&program).is_file())
+        (self.folder)(home).is_dir() || (home.follows_environment && programs::on_path(self.name).is_some())
     }
 }

@@ -1,9 +1,9 @@
 //! Runs the real binary in a scratch home, with a cleared environment.
 
 pub mod invariants;
-pub mod respell;
 #[cfg(unix)]
 mod programs;
+pub mod respell;
 #[cfg(unix)]
 mod screen;
 mod server;
