@@ -2,8 +2,8 @@ repos:
   - repo: local
     hooks:
       - id: quick
-        name: rustfmt, shellcheck and clippy
+        name: formatting and lints
         entry: .ci/run quick
         language: system
         pass_filenames: false
-        files: '(\.rs|\.sh|Cargo\.(toml|lock)|^\.ci/run)$'
+        files: '(\.rs|\.sh|\.py|Cargo\.(toml|lock)|^\.ci/run)$'
