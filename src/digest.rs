@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use crate::model::{Body, Call, Effect, Facts, Kinds, Message, Seq, Touch, path};
 use crate::pages::Role;
 use crate::scan::Job;
-use crate::sources::{Plan, Sink, Span, Transcript, Want};
+use crate::sources::{OnlyFailedOutput, Plan, Sink, Span, Transcript, Want};
 
 /// More than are ever shown, since some may turn out to have been undone.
 const SAID_KEPT: usize = 64;
@@ -76,7 +76,11 @@ impl Digest {
     /// Only the parts that `kinds` can tell are filled in.
     pub fn read(transcript: &Transcript, kinds: Kinds, job: &Job) -> Digest {
         let mut reader = Reader::default();
-        let facts = transcript.read(Want::new(kinds, Span::Whole), &mut reader, job);
+        let facts = transcript.read(
+            Want { prefilter: Some(&OnlyFailedOutput), ..Want::new(kinds, Span::Whole) },
+            &mut reader,
+            job,
+        );
         let Reader { prompts, summaries, replies, deeds, failures, undone, .. } = reader;
         let stands = |seq: Seq| !undone.iter().any(|seqs| seqs.contains(&seq));
         let (mut plan, mut changed) = (Plan::default(), Vec::new());
@@ -113,6 +117,13 @@ impl Digest {
 impl Sink for Reader {
     fn message(&mut self, message: &Message) {
         let said = |role| Said { seq: message.seq, role, text: message.body.text().to_owned() };
+        // Only failed results are sure to be read. A call that the model has spoken after did not fail.
+        if matches!(message.body, Body::Reply(_)) {
+            self.open
+                .drain()
+                .filter_map(|(_, open)| open.command)
+                .for_each(|(_, command)| note_pass(&mut self.failures, &command));
+        }
         match message.body {
             Body::Prompt(_) => self.prompts.push(said(Role::User)),
             Body::Summary(_) => self.summaries.push(said(Role::System)),
@@ -161,7 +172,11 @@ impl Reader {
             self.failures.push(Failure { seq, command, output: text.to_owned(), passed_later: false });
             self.failures.drain(..self.failures.len().saturating_sub(FAILURES_KEPT));
         } else {
-            self.failures.iter_mut().for_each(|failure| failure.passed_later |= failure.command == command);
+            note_pass(&mut self.failures, &command);
         }
     }
+}
+
+fn note_pass(failures: &mut [Failure], command: &str) {
+    failures.iter_mut().for_each(|failure| failure.passed_later |= failure.command == command);
 }

@@ -1,5 +1,6 @@
 //! Opening files: read-only, never waiting on a FIFO, decompressed where the name says so.
 
+use std::borrow::Cow;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
@@ -65,7 +66,12 @@ pub fn read_start(path: &Path, bytes: usize) -> io::Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+    let bytes = read_bytes(path)?;
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        // A large document is not held twice.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(io::Error::other),
+        text => Ok(text.into_owned()),
+    }
 }
 
 fn open(path: &Path) -> io::Result<(File, u64)> {

@@ -3,6 +3,7 @@
 mod assignments;
 mod controls;
 mod secrets;
+mod triggers;
 
 use std::borrow::Cow;
 

@@ -3,16 +3,14 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::{memmem, memrchr};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::assignments;
+use super::triggers::Triggers;
 
 /// No rule looks further than this from its trigger.
 const REACH: usize = 32 << 10;
-
-const LONGEST_TRIGGER: usize = 25;
 
 static PRIVATE_KEY: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("PRIVATE KEY"));
 
@@ -87,27 +85,15 @@ const RULES: [Rule; 24] = [
     value("password", &["identified by ", "with password "], r"(?i:identified by|with password) +'([^'\n]{4,})'"),
 ];
 
-static TRIGGERS: LazyLock<(AhoCorasick, Vec<Trigger>)> = LazyLock::new(|| {
+static TRIGGERS: LazyLock<Triggers<Trigger>> = LazyLock::new(|| {
     let of_rule = |(place, rule): (usize, &Rule)| rule.triggers.iter().map(move |word| (*word, Trigger::Rule(place)));
     let assigned = assignments::KEYWORDS.iter().map(|word| (*word, Trigger::Assignment));
-    let (words, triggers): (Vec<_>, Vec<_>) = RULES.iter().enumerate().flat_map(of_rule).chain(assigned).unzip();
-    let finder = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(words);
-    (finder.expect("a small automaton"), triggers)
+    Triggers::new(RULES.iter().enumerate().flat_map(of_rule).chain(assigned).collect())
 });
 
 /// In order, and never overlapping.
 pub fn find_secrets(text: &str) -> Vec<Secret> {
-    let (finder, triggers) = &*TRIGGERS;
-    let mut found: Vec<Secret> = Vec::new();
-    for trigger in finder.find_overlapping_iter(text) {
-        if found.last().is_some_and(|last| last.range.contains(&trigger.start())) {
-            continue;
-        }
-        found.extend(match triggers[trigger.pattern()] {
-            Trigger::Rule(place) => apply(place, text, trigger.start()),
-            Trigger::Assignment => assignments::secret_after(text, trigger.range()),
-        });
-    }
+    let mut found = triggered_in(text, 0..text.len());
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.range.start < kept.range.end;
@@ -117,27 +103,33 @@ pub fn find_secrets(text: &str) -> Vec<Secret> {
     found
 }
 
-/// False only if no secret overlaps any of the ranges. It looks at little more than the lines that they start on.
+/// False only if no secret overlaps any of the ranges. It reads no more than the lines that they are on.
 pub fn may_be_secret(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> bool {
-    let (finder, bytes) = (&TRIGGERS.0, text.as_bytes());
     let mut clear = 0..0;
     for range in ranges {
         // What is known to be clear is not read again, so that a long line with many matches costs it only once.
-        let known = if clear.contains(&range.start) {
-            clear.end.saturating_sub(2 * LONGEST_TRIGGER).max(clear.start)
-        } else {
-            0
-        };
-        let start =
-            memrchr(b'\n', &bytes[known.min(range.start)..range.start]).map_or(known, |at| known.min(range.start) + at);
-        let end = bytes.len().min(range.end + LONGEST_TRIGGER);
-        if finder.is_match(&bytes[start.min(end)..end]) {
+        let known = if clear.start <= range.start { clear.end.min(range.start) } else { 0 };
+        let start = memrchr(b'\n', &text.as_bytes()[known..range.start]).map_or(known, |at| known + at);
+        if !triggered_in(text, start..range.end).is_empty() {
             return true;
         }
-        clear = if known > 0 && start == known { clear.start } else { start }..end;
+        clear = if start == known && known > 0 { clear.start } else { start }..range.end;
     }
     // The only secret that spans lines.
-    PRIVATE_KEY.find(bytes).is_some()
+    PRIVATE_KEY.find(text.as_bytes()).is_some()
+}
+
+fn triggered_in(text: &str, starts: Range<usize>) -> Vec<Secret> {
+    let mut found: Vec<Secret> = Vec::new();
+    TRIGGERS.find(text.as_bytes(), starts, |word, trigger| {
+        if !found.last().is_some_and(|last| last.range.contains(&word.start)) {
+            found.extend(match trigger {
+                Trigger::Rule(place) => apply(*place, text, word.start),
+                Trigger::Assignment => assignments::secret_after(text, word),
+            });
+        }
+    });
+    found
 }
 
 fn apply(place: usize, text: &str, start: usize) -> Option<Secret> {

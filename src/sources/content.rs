@@ -36,9 +36,9 @@ pub fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(rest.rsplit_once(&format!("</{tag}>")).map_or(rest, |(inside, _)| inside))
 }
 
-/// Takes out every stretch from `open` to the next `close`.
+/// Takes out every stretch from the tag `open` to the next `close`.
 pub fn without<'a>(text: &'a str, open: &str, close: &str) -> Cow<'a, str> {
-    if !text.contains(open) {
+    if memchr::memchr(b'<', text.as_bytes()).is_none() || !text.contains(open) {
         return text.into();
     }
     let (mut kept, mut rest) = (String::new(), text);

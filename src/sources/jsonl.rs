@@ -3,6 +3,7 @@
 //! A message's `seq` is the byte offset of its line plus its place in the line. So it costs no parsing, and a read
 //! can go straight to it.
 
+use std::collections::VecDeque;
 use std::io;
 use std::ops::{ControlFlow, Range};
 
@@ -15,7 +16,7 @@ pub const DAMAGED: &str = "damaged record: not valid JSON, or nested over 1,024 
 const SPLICE_WINDOW: usize = 64 << 10;
 
 /// A shorter line is parsed sooner than it is searched for what to leave out.
-const BALLAST_FROM: usize = 16 << 10;
+const BALLAST_FROM: usize = 1 << 10;
 
 pub trait Decoder {
     /// About how many bytes of a message's line are not conversation.
@@ -43,6 +44,12 @@ pub trait Decoder {
 
     /// The read has skipped ahead, past records that the decoder has not seen.
     fn jumped(&mut self) {}
+}
+
+#[derive(Default)]
+struct LastLines {
+    lines: VecDeque<(u64, Vec<u8>)>,
+    has_dropped: bool,
 }
 
 /// Decodes what `reading` wants of `lines`, whose first byte has the `seq` of `base`.
@@ -79,7 +86,7 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
     } else if !reading.is_done() && can_skim(lines, decoder, reading)? {
         reading.facts.skimmed = true;
     } else if !reading.is_done() {
-        let before = lines.offset();
+        let (before, is_compressed) = (lines.offset(), lines.known_end().is_none());
         match (reading.want.span, lines.known_end()) {
             (Span::From(seq), _) => lines.skip_to(seq.saturating_sub(base))?,
             (Span::Ending(bytes), Some(end)) => lines.skip_to(end.saturating_sub(bytes))?,
@@ -95,7 +102,20 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
             verdict.keep = verdict.keep || is_spliced::<D>(line);
             verdict
         };
-        let length = lines.sift(&sieve, &mut |line| decode(line, decoder, reading))?;
+        // A compressed file cannot skip, but it need not parse what it passes on the way.
+        let mut last_lines = LastLines::default();
+        let length = lines.sift(&sieve, &mut |line| match want.span {
+            Span::From(seq) if base + line.offset + (line.bytes.len() as u64) < seq => ControlFlow::Continue(()),
+            Span::Ending(bytes) if is_compressed => last_lines.push(line, bytes),
+            _ => decode(line, decoder, reading),
+        })?;
+        if last_lines.has_dropped {
+            decoder.jumped();
+            reading.facts.ends_in_gap = true;
+        }
+        for (offset, bytes) in &last_lines.lines {
+            let _ = decode(Line { offset: *offset, bytes, terminated: true }, decoder, reading);
+        }
         reading.facts.length += length;
     }
     reading.job.warn_times(DAMAGED, path, damaged);
@@ -131,4 +151,16 @@ fn can_skim(lines: &Lines, decoder: &impl Decoder, reading: &Reading) -> io::Res
 fn is_spliced<D: Decoder>(line: &[u8]) -> bool {
     let tail = &line[line.len().saturating_sub(SPLICE_WINDOW).max(1).min(line.len())..];
     D::splice_finder().and_then(|finder| finder.find_all(tail).last()).is_some_and(|at| json::is_object(&tail[at..]))
+}
+
+impl LastLines {
+    /// Keeps the lines that start within `bytes` of this one.
+    fn push(&mut self, line: Line, bytes: u64) -> ControlFlow<()> {
+        while self.lines.front().is_some_and(|(offset, _)| line.offset - offset > bytes) {
+            self.lines.pop_front();
+            self.has_dropped = true;
+        }
+        self.lines.push_back((line.offset, line.bytes.to_vec()));
+        ControlFlow::Continue(())
+    }
 }

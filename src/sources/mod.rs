@@ -4,6 +4,7 @@ mod calls;
 mod claude;
 mod codex;
 mod content;
+mod failures;
 mod gemini;
 mod home;
 mod jsonl;
@@ -17,6 +18,7 @@ mod retention;
 use std::path::{Path, PathBuf};
 
 pub use claude::session_of_process;
+pub use failures::OnlyFailedOutput;
 pub use gemini::project_hash;
 pub use home::Home;
 pub use loose::transcript_in;

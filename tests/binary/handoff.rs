@@ -32,6 +32,7 @@ fn it_reports_how_things_stand_now() {
         .failed_call("Edit", json!({"file_path": "/p/refused"}), "The user said no")
         .failed_call("Bash", json!({"command": "make"}), "boom")
         .call("Bash", json!({"command": "make"}), "fine")
+        .reply("It builds")
         .record(json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": "so far"}}))
         .save(&home);
     home.write(

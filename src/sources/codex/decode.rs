@@ -52,7 +52,9 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
 
     fn ballast(line: &[u8]) -> Vec<Range<usize>> {
         static PICTURE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"type":"input_image""#));
-        json::strings_after(line, &PICTURE, "image_url")
+        static REASONING: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""content":null"#));
+        let pictures = json::strings_after(line, &PICTURE, "image_url");
+        if pictures.is_empty() { json::strings_after(line, &REASONING, "encrypted_content") } else { pictures }
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {

@@ -16,6 +16,7 @@ use super::{Home, Source, Store, Transcript, jsonl};
 use crate::model::Seq;
 use crate::scan::{self, Entry, Job, Lines, json};
 use decode::{Decoder, HistoryBase};
+pub use output::FAILURES;
 
 pub static SOURCE: Source = Source { name: "codex", full_name: "Codex", roots, find, resume: &["codex", "resume"] };
 

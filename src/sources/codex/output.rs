@@ -17,7 +17,7 @@ const HEADERS: [&str; 9] = [
     "Command: ",
 ];
 /// Codex has no error flag. It reports a call that it could not run in these words.
-const FAILURES: [&str; 5] = [
+pub const FAILURES: [&str; 5] = [
     "apply_patch verification failed",
     "failed to parse function",
     "unsupported call",

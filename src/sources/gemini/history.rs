@@ -8,10 +8,9 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use memchr::memmem;
-use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::decode::Decoder;
+use super::document;
 use crate::model::{Kinds, Seq, fingerprint};
 use crate::scan::{self, Json, Line, Lines, Peek, json};
 use crate::sources::jsonl::{self, DAMAGED};
@@ -22,6 +21,7 @@ const STRIDE: Seq = 1000;
 const ENVELOPE: usize = 150;
 /// The first messages are always kept, since the first prompt is among them.
 const OPENING: usize = 8;
+const OPENING_BYTES: usize = 256 << 10;
 
 pub struct History {
     has_spills: bool,
@@ -36,19 +36,6 @@ struct Version {
     weight: u64,
 }
 
-#[derive(Deserialize)]
-struct Document<'a> {
-    #[serde(borrow, default)]
-    messages: Vec<&'a RawValue>,
-    summary: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Set<'a> {
-    #[serde(borrow, rename = "$set")]
-    document: Document<'a>,
-}
-
 impl History {
     pub fn new(has_spills: bool) -> History {
         History { has_spills, places: HashMap::default(), messages: Vec::new() }
@@ -56,12 +43,7 @@ impl History {
 
     pub fn add_file(&mut self, path: &Path, reading: &mut Reading) -> io::Result<()> {
         if path.extension().is_some_and(|extension| extension == "json") {
-            let text = scan::read_text(path)?;
-            let document: Document =
-                serde_json::from_str(&text).map_err(|_| io::Error::other("it is not valid JSON"))?;
-            document.messages.iter().for_each(|message| self.put(message.get().as_bytes(), true, reading));
-            document.summary.map(|title| json::parse(title.get().as_bytes(), |title| set_title(title, reading)));
-            return Ok(());
+            return self.add_document(path, reading);
         }
         let (mut lines, mut damaged) = (Lines::open(path, reading.job)?, 0);
         while let Some(line) = lines.next_line()? {
@@ -91,6 +73,21 @@ impl History {
         reading.job.warn_times(DAMAGED, path, damaged);
     }
 
+    fn add_document(&mut self, path: &Path, reading: &mut Reading) -> io::Result<()> {
+        let is_opening = reading.want.span == Span::Opening && reading.facts.project.is_some();
+        let start = if is_opening { scan::read_start(path, OPENING_BYTES)? } else { Vec::new() };
+        let whole;
+        let mut document = document::split(&start);
+        if document.messages.len() <= OPENING && !document.is_whole {
+            whole = scan::read_text(path)?;
+            document = document::split(whole.as_bytes());
+            reading.job.warn_times(DAMAGED, path, u64::from(!document.is_whole));
+        }
+        document.messages.iter().for_each(|message| self.put(message, true, reading));
+        set_title(document.title, reading);
+        Ok(())
+    }
+
     /// Says whether the line was sound, as far as it was parsed.
     fn add_line(&mut self, line: Line, reading: &mut Reading) -> bool {
         let mut peek = Peek::object(line.bytes);
@@ -117,13 +114,11 @@ impl History {
                 reading.sink.undo(place as Seq * STRIDE..self.messages.len() as Seq * STRIDE);
             }
         } else if set.get("messages").exists() {
-            let text = String::from_utf8_lossy(raw);
-            let messages = serde_json::from_str(&text).map(|set: Set| set.document.messages).unwrap_or_default();
-            messages.iter().for_each(|message| self.put(message.get().as_bytes(), false, reading));
+            document::split(raw).messages.iter().for_each(|message| self.put(message, false, reading));
         } else if !set.exists() && !record.get("sessionId").exists() && !record.get("$patch").exists() {
             reading.sink.unknown(record.entries().next().map_or("", |(key, _)| key));
         }
-        set_title(set.or(record).get("summary"), reading);
+        set_title(set.or(record).get("summary").owned(), reading);
     }
 
     fn put(&mut self, raw: &[u8], replaces: bool, reading: &Reading) {
@@ -168,8 +163,8 @@ impl History {
 }
 
 /// A subagent's `summary` is its result, which is among its messages too.
-fn set_title(title: Json, reading: &mut Reading) {
-    if title.exists() && reading.facts.parent_id.is_none() {
-        reading.facts.title = title.owned();
+fn set_title(title: Option<String>, reading: &mut Reading) {
+    if title.is_some() && reading.facts.parent_id.is_none() {
+        reading.facts.title = title;
     }
 }

@@ -1,6 +1,7 @@
 //! Gemini CLI: `tmp/<project>/chats/session-*.json` or `.jsonl`. One session can be spread over several files.
 
 mod decode;
+mod document;
 mod history;
 mod project;
 

@@ -56,3 +56,15 @@ fn a_hashed_project_is_recovered_from_another_agent() {
     assert_eq!(project(), "/work/api");
     assert_eq!(home.call("list_sessions", json!({"project_path": "/work", "source": "gemini"}))["count"], 1);
 }
+
+#[test]
+fn a_document_that_breaks_off_keeps_the_messages_before_the_break() {
+    let home = Home::new();
+    let old = json!({"sessionId": "s", "messages": [said("1", "user", "kept"), said("2", "gemini", "cut")], "summary": "Named"});
+    for text in [format!("{old:#}"), old.to_string()] {
+        home.write(".gemini/tmp/api/chats/session-1.json", &text);
+        assert_eq!((home.hits("kept cut"), home.hits("named")), (2, 1));
+        home.write(".gemini/tmp/api/chats/session-1.json", &text[..text.find("cut").unwrap()]);
+        assert_eq!(home.dialogue("s"), ["user: kept"]);
+    }
+}
