@@ -11,6 +11,7 @@ pub mod model;
 pub mod output;
 pub mod pages;
 pub mod programs;
+pub mod record;
 pub mod scan;
 pub mod scrub;
 pub mod search;

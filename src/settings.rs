@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::record::proxy::Rule;
 use crate::scan;
 use crate::sources::{self, Home};
 
@@ -20,6 +21,8 @@ pub struct Settings {
     pub homes: Vec<ExtraHome>,
     /// Further data folders, by the name of their source.
     pub roots: BTreeMap<String, Vec<PathBuf>>,
+    /// The MCP calls that the proxy flags or blocks.
+    pub deny: Vec<Rule>,
 }
 
 #[derive(Debug, Deserialize)]

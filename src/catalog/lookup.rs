@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Catalog, opening};
 use crate::context::Context;
 use crate::model::Reference;
-use crate::sources::Transcript;
+use crate::sources::{Reach, Transcript};
 
 const SHORTEST_ID: usize = 8;
 const CANDIDATES_SHOWN: usize = 8;
@@ -16,7 +16,7 @@ impl<'a> Catalog<'a> {
         if let (Some(named), Some(asked)) = (reference.source, source) {
             ensure!(named.eq_ignore_ascii_case(asked.trim()), "`source` is {asked:?}, but the ref is to {named:?}");
         }
-        Catalog::open(context, reference.source.or(source))
+        Catalog::open_as_far_as(Reach::Searches, context, reference.source.or(source))
     }
 
     pub fn find(&self, reference: Reference) -> Result<&Transcript> {

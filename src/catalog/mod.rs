@@ -26,7 +26,7 @@ use rayon::prelude::*;
 
 use crate::context::Context;
 use crate::model::Period;
-use crate::sources::{self, Home, SOURCES, Source, Transcript};
+use crate::sources::{self, Home, Reach, SOURCES, Source, Transcript};
 
 /// Every way to a transcript starts here, so what the settings exclude is out of reach of all of them.
 pub struct Catalog<'a> {
@@ -51,7 +51,13 @@ pub struct Root {
 impl<'a> Catalog<'a> {
     /// With no source named, it holds every agent's transcripts.
     pub fn open(context: &'a Context, source: Option<&str>) -> Result<Catalog<'a>> {
-        let sources = source.map(sources::by_name).transpose()?.map_or(SOURCES.to_vec(), |source| vec![source]);
+        Catalog::open_as_far_as(Reach::Everywhere, context, source)
+    }
+
+    /// With no source named, it holds the sources of this reach or a wider one.
+    pub fn open_as_far_as(reach: Reach, context: &'a Context, source: Option<&str>) -> Result<Catalog<'a>> {
+        let unnamed = || SOURCES.into_iter().filter(|source| source.reach <= reach).collect();
+        let sources = source.map(sources::by_name).transpose()?.map_or_else(unnamed, |source| vec![source]);
         let transcripts = discover(context, &sources);
         let all_ids = transcripts.iter().map(|transcript| transcript.id.clone()).collect();
         let mut catalog = Catalog { context, transcripts, all_ids, project: None, hashed_projects: OnceCell::new() };

@@ -10,7 +10,7 @@ use crate::catalog::{Catalog, Health, roots};
 use crate::output::text::{self, BAD, BOLD, DIM, GOOD};
 use crate::scrub::without_controls;
 use crate::settings;
-use crate::sources::{SOURCES, Source, retention};
+use crate::sources::{Reach, SOURCES, Source, retention};
 
 const PATHS_SHOWN: usize = 20;
 
@@ -18,7 +18,8 @@ pub fn run(console: Console) -> Result<()> {
     ensure!(!console.json, "doctor has no --json. `aisessions sources --json` has the counts");
     let context = &console.context;
     let check = |source: &&'static Source| Ok((*source, Catalog::open(context, Some(source.name))?.health()));
-    let sources: Vec<(&Source, Health)> = SOURCES.iter().map(check).collect::<Result<_>>()?;
+    let mut sources: Vec<(&Source, Health)> = SOURCES.iter().map(check).collect::<Result<_>>()?;
+    sources.retain(|(source, health)| source.reach == Reach::Everywhere || health.bytes > 0);
     let problems = context.job.take_problems();
     let short = |path: &Path| without_controls(&console.short_path(&path.to_string_lossy())).into_owned();
     console.print(|out| {

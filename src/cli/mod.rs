@@ -2,24 +2,31 @@
 
 mod browse;
 mod call;
+mod commands;
 mod console;
 mod context;
 mod doctor;
 mod export;
 mod flags;
 mod handoff;
+mod ledger;
 mod list;
 mod login;
 mod manual;
 mod memories;
 mod projects;
+mod proxy;
+mod prune;
 mod resume;
 mod search;
 mod setup;
+#[cfg(unix)]
+mod shell;
 mod show;
 mod sources;
 mod stats;
 mod upload;
+mod wrap;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
@@ -98,6 +105,25 @@ enum Command {
     Login(login::Command),
     /// Show which agents have sessions here
     Sources,
+    /// Run your shell, and record its commands and their output
+    #[cfg(unix)]
+    Shell(shell::Command),
+    /// Print a line for your shell's rc file that records every new terminal
+    #[cfg(unix)]
+    Init(shell::Init),
+    /// List recorded terminal commands, latest first
+    Commands(commands::Command),
+    /// Delete old terminal recordings
+    Prune(prune::Command),
+    /// Stand between an MCP host and a server, and record each tool call in the ledger
+    Proxy(Box<proxy::Command>),
+    /// Show and verify the ledger of MCP calls
+    #[command(subcommand)]
+    Ledger(ledger::Command),
+    /// Put the proxy in front of the servers in a host's config
+    Wrap(wrap::Wrap),
+    /// Take the proxy out of a host's config
+    Unwrap(wrap::Unwrap),
     /// Call an MCP tool, and print exactly what an agent sees
     Call(call::Command),
     /// Print a shell's completion script
@@ -142,6 +168,16 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
         Some(Command::Upload(command)) => command.run(console()?)?,
         Some(Command::Login(command)) => drop(command.run(&console()?)?),
         Some(Command::Sources) => sources::run(console()?)?,
+        #[cfg(unix)]
+        Some(Command::Shell(command)) => return command.run(&global.home()?),
+        #[cfg(unix)]
+        Some(Command::Init(command)) => command.run()?,
+        Some(Command::Commands(command)) => command.run(console()?)?,
+        Some(Command::Prune(command)) => command.run(&global.home()?)?,
+        Some(Command::Proxy(command)) => return command.run(&global.home()?),
+        Some(Command::Ledger(command)) => return command.run(console()?),
+        Some(Command::Wrap(command)) => command.run(&global.home()?)?,
+        Some(Command::Unwrap(command)) => command.run()?,
         Some(Command::Call(command)) => command.run(console()?)?,
         Some(Command::Completions(command)) => command.run()?,
         Some(Command::Man(command)) => command.run()?,

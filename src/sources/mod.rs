@@ -9,11 +9,14 @@ mod gemini;
 mod home;
 mod jsonl;
 mod loose;
+pub mod mcp;
 pub mod memories;
 mod opencode;
 mod plan;
 mod reading;
+mod recorded;
 mod retention;
+pub mod terminal;
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +33,8 @@ use crate::model::{Facts, Reference, Time};
 use crate::scan::Job;
 use reading::Reading;
 
-pub static SOURCES: [&Source; 4] = [&claude::SOURCE, &codex::SOURCE, &gemini::SOURCE, &opencode::SOURCE];
+pub static SOURCES: [&Source; 6] =
+    [&claude::SOURCE, &codex::SOURCE, &gemini::SOURCE, &opencode::SOURCE, &terminal::SOURCE, &mcp::SOURCE];
 
 pub struct Source {
     pub name: &'static str,
@@ -41,6 +45,17 @@ pub struct Source {
     pub find: fn(root: &Path, &Home, &Job) -> Vec<Transcript>,
     /// The program and arguments that continue a session, given its id.
     pub resume: &'static [&'static str],
+    pub reach: Reach,
+}
+
+/// Which questions take in a source that they don't name. Widest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// All of them: it is an agent.
+    Everywhere,
+    /// Searches, and reads by id.
+    Searches,
+    Named,
 }
 
 /// Something that may be a session. Only reading it tells for sure.

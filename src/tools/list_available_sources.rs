@@ -7,7 +7,7 @@ use super::{Tool, typed};
 use crate::catalog::{Catalog, opening};
 use crate::context::Context;
 use crate::scan::parallel;
-use crate::sources::SOURCES;
+use crate::sources::{Reach, SOURCES};
 
 pub static TOOL: Tool = Tool {
     name: "list_available_sources",
@@ -38,7 +38,7 @@ pub struct Available {
 }
 
 pub fn run(_: &Arguments, context: &Context) -> Result<Reply> {
-    let catalog = Catalog::open(context, None)?;
+    let catalog = Catalog::open_as_far_as(Reach::Named, context, None)?;
     let sessions = parallel::filter_map(&catalog.transcripts, &context.job, |transcript| {
         let facts = transcript.known.parent_id.is_none().then(|| opening(transcript, &context.job))?;
         (facts.is_session() && facts.parent_id.is_none()).then_some(transcript.source.name)

@@ -12,6 +12,8 @@ mod memories;
 mod pages;
 mod projects;
 mod properties;
+#[cfg(unix)]
+mod recorders;
 mod resume;
 mod search;
 mod secrets;

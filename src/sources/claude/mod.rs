@@ -16,8 +16,14 @@ use super::{Home, Source, Store, Transcript, jsonl};
 use crate::scan::{self, Entry, Job, Json, Lines, Verdict, json};
 use decode::Decoder;
 
-pub static SOURCE: Source =
-    Source { name: "claude", full_name: "Claude Code", roots, find, resume: &["claude", "--resume"] };
+pub static SOURCE: Source = Source {
+    name: "claude",
+    full_name: "Claude Code",
+    roots,
+    find,
+    resume: &["claude", "--resume"],
+    reach: super::Reach::Everywhere,
+};
 
 struct File {
     is_subagent: bool,

@@ -18,7 +18,14 @@ use crate::scan::{self, Entry, Job, Lines, json};
 use decode::{Decoder, HistoryBase};
 pub use output::FAILURES;
 
-pub static SOURCE: Source = Source { name: "codex", full_name: "Codex", roots, find, resume: &["codex", "resume"] };
+pub static SOURCE: Source = Source {
+    name: "codex",
+    full_name: "Codex",
+    roots,
+    find,
+    resume: &["codex", "resume"],
+    reach: super::Reach::Everywhere,
+};
 
 /// Forks of forks go no deeper than this, which also ends a loop of files that name each other.
 const FORK_DEPTH: usize = 64;

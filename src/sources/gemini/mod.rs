@@ -17,8 +17,14 @@ use super::{Home, Source, Store, Transcript};
 use crate::scan::{self, Entry, Job, Peek, parallel};
 use history::History;
 
-pub static SOURCE: Source =
-    Source { name: "gemini", full_name: "Gemini CLI", roots, find, resume: &["gemini", "--resume"] };
+pub static SOURCE: Source = Source {
+    name: "gemini",
+    full_name: "Gemini CLI",
+    roots,
+    find,
+    resume: &["gemini", "--resume"],
+    reach: super::Reach::Everywhere,
+};
 
 struct Chat {
     /// Oldest first.

@@ -12,8 +12,14 @@ pub(super) use export::loose;
 use super::{Home, Source, Transcript};
 use crate::scan::{self, Job};
 
-pub static SOURCE: Source =
-    Source { name: "opencode", full_name: "opencode", roots, find, resume: &["opencode", "--session"] };
+pub static SOURCE: Source = Source {
+    name: "opencode",
+    full_name: "opencode",
+    roots,
+    find,
+    resume: &["opencode", "--session"],
+    reach: super::Reach::Everywhere,
+};
 
 fn roots(home: &Home) -> Vec<PathBuf> {
     vec![home.locate("XDG_DATA_HOME", ".local/share").join("opencode")]

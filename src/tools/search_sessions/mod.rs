@@ -12,7 +12,7 @@ use crate::catalog::Catalog;
 use crate::context::Context;
 use crate::model::{Kind, Reference, Seq, Time, Touch};
 use crate::search::{FileQuery, Query, Snippet};
-use crate::sources::Transcript;
+use crate::sources::{Reach, Transcript};
 
 pub static TOOL: Tool = Tool {
     name: "search_sessions",
@@ -114,8 +114,10 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
     let query = (arguments.query.is_some() || arguments.file.is_none()).then(|| arguments.query()).transpose()?;
     let period = arguments.scope.period(context)?;
     let (source, session) = (arguments.scope.source.as_deref(), arguments.session_id.as_deref().map(Reference::parse));
-    let mut catalog =
-        session.map_or_else(|| Catalog::open(context, source), |it| Catalog::open_for(context, it, source))?;
+    let mut catalog = session.map_or_else(
+        || Catalog::open_as_far_as(Reach::Searches, context, source),
+        |it| Catalog::open_for(context, it, source),
+    )?;
     let mut excluded_current = None;
     if let Some(session) = session {
         catalog.keep_only(session)?;
