@@ -10,11 +10,13 @@ use foldhash::HashMap;
 use crate::model::{Body, Call, Effect, Facts, Kinds, Message, Seq, Touch, path};
 use crate::pages::Role;
 use crate::scan::Job;
-use crate::sources::{OnlyFailedOutput, Plan, Sink, Span, Transcript, Want};
+use crate::sources::{Plan, Sink, Span, TellingOutput, Transcript, Want};
 
 /// More than are ever shown, since some may turn out to have been undone.
 const SAID_KEPT: usize = 64;
 const FAILURES_KEPT: usize = 8;
+/// Far more calls than are ever made at once.
+const OPEN_KEPT: usize = 500;
 
 pub struct Digest {
     pub facts: Facts,
@@ -44,6 +46,7 @@ pub struct Failure {
     pub command: String,
     pub output: String,
     pub passed_later: bool,
+    is_retried: bool,
 }
 
 /// A call that matters if it turns out to have worked, or not to have.
@@ -68,6 +71,8 @@ struct Reader {
     deeds: Vec<Deed>,
     /// By the id of the call.
     open: HashMap<String, Open>,
+    /// The one that a wait is taken to be for.
+    last_command: String,
     failures: Vec<Failure>,
     undone: Vec<Range<Seq>>,
 }
@@ -77,7 +82,7 @@ impl Digest {
     pub fn read(transcript: &Transcript, kinds: Kinds, job: &Job) -> Digest {
         let mut reader = Reader::default();
         let facts = transcript.read(
-            Want { prefilter: Some(&OnlyFailedOutput), ..Want::new(kinds, Span::Whole) },
+            Want { prefilter: Some(&TellingOutput), ..Want::new(kinds, Span::Whole) },
             &mut reader,
             job,
         );
@@ -117,17 +122,17 @@ impl Digest {
 impl Sink for Reader {
     fn message(&mut self, message: &Message) {
         let said = |role| Said { seq: message.seq, role, text: message.body.text().to_owned() };
-        // Only failed results are sure to be read. A call that the model has spoken after did not fail.
-        if matches!(message.body, Body::Reply(_)) {
-            self.open
-                .drain()
-                .filter_map(|(_, open)| open.command)
-                .for_each(|(_, command)| note_pass(&mut self.failures, &command));
-        }
         match message.body {
             Body::Prompt(_) => self.prompts.push(said(Role::User)),
             Body::Summary(_) => self.summaries.push(said(Role::System)),
             Body::Reply(_) => {
+                // Only failed results are sure to be read. A command that the model has spoken after did not fail.
+                for failure in &mut self.failures {
+                    failure.passed_later |= std::mem::take(&mut failure.is_retried);
+                }
+                if self.open.len() > OPEN_KEPT {
+                    self.open.clear();
+                }
                 self.replies.push_back(said(Role::Assistant));
                 self.replies.drain(..self.replies.len().saturating_sub(SAID_KEPT));
             }
@@ -153,7 +158,12 @@ impl Reader {
             changes.map(|spelling| path::resolve(call.folder.unwrap_or_default(), spelling)).collect();
         let fields = || call.fields.iter().map(|field| (field.name.to_owned(), field.value.to_string())).collect();
         let plan_edit = Plan::heeds(call).then(|| (call.name.to_owned(), fields()));
-        let command = (call.effect == Effect::Shell && changed.is_empty()).then(|| (seq, call.gist().into_owned()));
+        if call.effect == Effect::Shell && changed.is_empty() {
+            self.last_command = call.gist().into_owned();
+            self.failures.iter_mut().for_each(|failure| failure.is_retried |= failure.command == self.last_command);
+        }
+        let runs = matches!(call.effect, Effect::Shell | Effect::Wait) && changed.is_empty();
+        let command = runs.then(|| (seq, self.last_command.clone()));
         let deed = (!changed.is_empty() || plan_edit.is_some()).then(|| {
             self.deeds.push(Deed { seq, failed: false, changed, plan_edit });
             self.deeds.len() - 1
@@ -165,18 +175,20 @@ impl Reader {
 
     fn output(&mut self, call_id: &str, text: &str, failed: bool) {
         let Some(Open { deed, command }) = self.open.remove(call_id) else { return };
-        deed.into_iter().for_each(|deed| self.deeds[deed].failed = failed);
-        let Some((seq, command)) = command else { return };
-        if failed {
+        if let Some(deed) = deed.map(|deed| &mut self.deeds[deed]) {
+            deed.failed = failed;
+            deed.plan_edit.iter_mut().for_each(|(_, fields)| fields.push((Plan::RESULT.to_owned(), text.to_owned())));
+        }
+        if let Some((seq, command)) = command.filter(|_| failed) {
             self.failures.retain(|failure| failure.command != command);
-            self.failures.push(Failure { seq, command, output: text.to_owned(), passed_later: false });
+            self.failures.push(Failure {
+                seq,
+                command,
+                output: text.to_owned(),
+                passed_later: false,
+                is_retried: false,
+            });
             self.failures.drain(..self.failures.len().saturating_sub(FAILURES_KEPT));
-        } else {
-            note_pass(&mut self.failures, &command);
         }
     }
-}
-
-fn note_pass(failures: &mut [Failure], command: &str) {
-    failures.iter_mut().for_each(|failure| failure.passed_later |= failure.command == command);
 }

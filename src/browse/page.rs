@@ -37,6 +37,8 @@ pub struct Page {
     lines: Vec<Text>,
     /// The line at the top of the screen, and a byte in its first row there. It holds at any width.
     top: (usize, usize),
+    /// The line and byte of the hit last gone to, until the reader moves on.
+    hit: Option<(usize, usize)>,
     /// Rows to move by at the next draw, when the width is known.
     pending: isize,
 }
@@ -66,7 +68,7 @@ impl Page {
                 // The line with the most hits, and of those the first.
                 let line =
                     (first..page.lines.len()).rev().max_by_key(|&line| page.lines[line].hits.len()).unwrap_or(first);
-                (page.top, page.pending) = ((line, page.lines[line].hits.first().map_or(0, |hit| hit.start)), -LEAD);
+                page.show_hit((line, page.lines[line].hits.first().map_or(0, |hit| hit.start)));
             }
         }
         page.lines.pop();
@@ -83,24 +85,28 @@ impl Page {
     }
 
     pub fn scroll(&mut self, rows: isize) {
-        self.pending += rows;
+        (self.pending, self.hit) = (self.pending + rows, None);
     }
 
     pub fn go_to_start(&mut self) {
-        (self.top, self.pending) = ((0, 0), 0);
+        (self.top, self.pending, self.hit) = ((0, 0), 0, None);
     }
 
     pub fn go_to_end(&mut self) {
         (self.top, self.pending) = ((self.lines.len(), 0), 0);
     }
 
-    /// Goes to the next line with a hit that is below the one that the page opened or stopped at.
+    /// Goes to the first hit after the one that the page opened or stopped at.
     pub fn go_to_next_hit(&mut self) {
-        let has_hit = |line: &usize| !self.lines[*line].hits.is_empty();
-        let later = (self.top.0 + LEAD as usize + 1..self.lines.len()).find(has_hit);
-        if let Some(line) = later {
-            (self.top, self.pending) = ((line, 0), -LEAD);
+        let mut hits = (self.top.0..self.lines.len())
+            .flat_map(|line| self.lines[line].hits.iter().map(move |hit| (line, hit.start)));
+        if let Some(hit) = hits.find(|hit| self.hit.is_none_or(|shown| *hit > shown)) {
+            self.show_hit(hit);
         }
+    }
+
+    fn show_hit(&mut self, hit: (usize, usize)) {
+        (self.hit, self.top, self.pending) = (Some(hit), hit, -LEAD);
     }
 
     /// How far down the bottom of the screen is, in percent.

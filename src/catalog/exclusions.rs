@@ -7,18 +7,13 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Catalog, repository_of};
 use crate::context::Context;
 use crate::model::path;
-use crate::sources::project_hash;
 
-pub struct Exclusions {
-    globs: GlobSet,
-    /// For a session that recorded only the hash of its project.
-    hashes: HashSet<String>,
-}
+pub struct Exclusions(GlobSet);
 
 impl Exclusions {
     /// `None` when nothing is excluded.
     pub fn of(context: &Context) -> Result<Option<Exclusions>> {
-        let (mut globs, mut hashes) = (GlobSetBuilder::new(), HashSet::default());
+        let mut globs = GlobSetBuilder::new();
         for written in &context.settings.exclude {
             let expanded = context.home.expand(written.trim().into());
             // Agents record either side of a link.
@@ -27,7 +22,6 @@ impl Exclusions {
             {
                 let pattern = path::normalize(&spelling.to_string_lossy());
                 let folder = pattern.trim_end_matches("/**");
-                hashes.insert(project_hash(folder));
                 let anywhere = if path::is_absolute(folder) { "" } else { "**/" };
                 // A folder's name may itself hold `[` or `{`.
                 for glob in [folder.to_owned(), globset::escape(folder)] {
@@ -40,12 +34,12 @@ impl Exclusions {
                 }
             }
         }
-        Ok((!hashes.is_empty()).then_some(Exclusions { globs: globs.build()?, hashes }))
+        Ok(Some(Exclusions(globs.build()?)).filter(|exclusions| !exclusions.0.is_empty()))
     }
 
     /// A project is hidden with everything below it, and with its git worktrees.
     pub fn hides(&self, project: &str) -> bool {
-        [project, &repository_of(project)].iter().any(|folder| self.globs.is_match(path::normalize(folder)))
+        [project, &repository_of(project)].iter().any(|folder| self.0.is_match(path::normalize(folder)))
     }
 }
 
@@ -58,7 +52,8 @@ impl Catalog<'_> {
         for transcript in &self.transcripts {
             let is_hidden = match (&transcript.known.project, &transcript.known.project_hash) {
                 (Some(project), _) => *verdicts.entry(project).or_insert_with(|| exclusions.hides(project)),
-                (None, hash) => hash.as_ref().is_some_and(|hash| exclusions.hashes.contains(hash)),
+                // A hash that nothing explains may be that of an excluded project.
+                (None, hash) => hash.is_some(),
             };
             if is_hidden {
                 hidden.insert(transcript.id.clone());

@@ -1,6 +1,6 @@
 //! Giving each message that forks repeat to one session: the earliest of those scanned.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::model::{Facts, Origin, Time};
 use crate::sources::Transcript;
@@ -16,6 +16,7 @@ pub struct Gathered<'a, T> {
 /// `identify` gives the key and origin of an item's message.
 pub fn drop_repeats<T>(sessions: &mut [Gathered<T>], identify: impl Fn(&T) -> (u64, Origin)) {
     sessions.sort_by_cached_key(seniority);
+    drop_mirrored(sessions, |item| identify(item).0);
     let claims = || {
         let identify = &identify;
         sessions
@@ -43,6 +44,19 @@ pub fn drop_repeats<T>(sessions: &mut [Gathered<T>], identify: impl Fn(&T) -> (u
             let (key, origin) = identify(item);
             origin == Origin::Here || !may_repeat(key) || owners.get(&key) == Some(&(origin, place))
         });
+    }
+}
+
+/// A mirror may hold the very same session, in which every message is certainly its own.
+fn drop_mirrored<T>(sessions: &mut [Gathered<T>], key: impl Fn(&T) -> u64) {
+    let mirrored = sessions.iter().map(|it| it.transcript).filter(|it| it.host.is_some());
+    let mut seen: HashMap<_, HashSet<u64>> =
+        mirrored.map(|it| ((it.source.name, &it.id), HashSet::default())).collect();
+    for Gathered { transcript, items, .. } in sessions {
+        if let Some(seen) = seen.get_mut(&(transcript.source.name, &transcript.id)) {
+            items.retain(|item| !seen.contains(&key(item)));
+            seen.extend(items.iter().map(&key));
+        }
     }
 }
 

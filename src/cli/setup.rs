@@ -102,9 +102,12 @@ impl Command {
             report("hook", client.remove_hook(launch)?)?;
             return Ok(report("server", Some(client.remove_server(launch)?))?);
         }
-        report("server", Some(client.add_server(launch)?))?;
+        // The hook is of use even if the server cannot be added.
         if self.hook {
             report("hook", client.add_hook(launch)?)?;
+        }
+        report("server", Some(client.add_server(launch)?))?;
+        if self.hook {
             client.hook_advice.iter().try_for_each(|advice| writeln!(out, "  {advice}"))?;
         }
         Ok(())

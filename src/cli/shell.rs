@@ -33,6 +33,6 @@ impl Command {
 
 impl Init {
     pub fn run(self) -> Result<()> {
-        Ok(writeln!(std::io::stdout(), "{}", Dialect::of(&self.shell)?.rc_line(&crate::record::own_path()?)?)?)
+        Ok(writeln!(std::io::stdout(), "{}", Dialect::of(&self.shell)?.rc_line(&crate::programs::own_path()?)?)?)
     }
 }

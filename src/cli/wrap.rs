@@ -33,7 +33,7 @@ pub struct Unwrap {
 impl Wrap {
     pub fn run(self, home: &Home) -> Result<()> {
         let wrapper = Wrapper {
-            program: crate::record::own_path()?.to_string_lossy().into_owned(),
+            program: crate::programs::own_path()?.to_string_lossy().into_owned(),
             home: home.folder.to_string_lossy().into_owned(),
             is_home_named: !home.follows_environment,
             enforce: self.enforce,

@@ -27,6 +27,8 @@ pub struct Field<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     Shell,
+    /// Waits on a shell command that is still running.
+    Wait,
     /// Code that calls other tools.
     Script,
     Read,

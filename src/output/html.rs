@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{entry, markdown, text};
 use crate::model::Kind;
@@ -36,6 +36,8 @@ fn write_entry(out: &mut dyn Write, entry: &Entry) -> io::Result<()> {
     let heading = format!(r##"<b>{speaker}</b>{} <a href="#m{seq}">{time} #{seq}</a>"##, flag(entry::flag(entry)));
     let body = match entry.kind {
         Some(Kind::ToolInput | Kind::ToolOutput) => format!("<pre><code>{}</code></pre>", escaped(&entry.content)),
+        // People paste paths and tracebacks, whose `_` and `*` are no emphasis.
+        _ if entry.role == Role::User => format!(r#"<p class="typed">{}</p>"#, escaped(&entry.content)),
         _ => rendered(&entry.content),
     };
     let class = if entry.role == Role::User { "user" } else { "agent" };
@@ -77,7 +79,13 @@ fn flag(words: &str) -> String {
 fn rendered(text: &str) -> String {
     // What ends each link or image that is open.
     let mut endings = Vec::new();
-    let events = markdown::parse(text).map(|event| match event {
+    // A table would drop the cells of a row that has too many, as one with `|` in its code does.
+    let parser = if letters(markdown::parse(text)) < letters(Parser::new_ext(text, Options::ENABLE_TASKLISTS)) {
+        Parser::new(text)
+    } else {
+        markdown::parse(text)
+    };
+    let events = parser.map(|event| match event {
         Event::Html(markup) | Event::InlineHtml(markup) => Event::Text(markup),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
         Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
@@ -97,6 +105,14 @@ fn rendered(text: &str) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html
+}
+
+fn letters(parser: Parser) -> usize {
+    let count = |event| match event {
+        Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => text.matches(char::is_alphanumeric).count(),
+        _ => 0,
+    };
+    parser.map(count).sum()
 }
 
 /// For an element's content. Recorded text never goes in an attribute.

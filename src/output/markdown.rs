@@ -60,12 +60,13 @@ fn inert(recorded: &str) -> String {
 
 /// Where each `<` or `[` is that opens markup, an image, or a link that is not to the web. In order.
 fn live_places(text: &str) -> Vec<usize> {
-    let parser = parse(text);
     let opener = |from: usize| text[from..].find(['<', '[']).map(|at| from + at);
+    // A table drops surplus cells, which a viewer that knows no tables would show.
+    let parsers = [parse(text), Parser::new(text)];
     // A definition reaches into every other message.
     let mut places: Vec<_> =
-        parser.reference_definitions().iter().filter_map(|(_, it)| opener(it.span.start)).collect();
-    for (event, range) in parser.into_offset_iter() {
+        parsers[1].reference_definitions().iter().filter_map(|(_, it)| opener(it.span.start)).collect();
+    for (event, range) in parsers.into_iter().flat_map(Parser::into_offset_iter) {
         match event {
             Event::Html(_) | Event::InlineHtml(_) => {
                 places.extend(text[range.clone()].match_indices('<').map(|(at, _)| range.start + at));

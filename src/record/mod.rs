@@ -11,18 +11,10 @@ pub mod terminal;
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
 use crate::config_file::create_private_folder;
-
-/// This program, by the path that is most likely to outlive an upgrade: a package manager's link on the `PATH`.
-pub fn own_path() -> io::Result<PathBuf> {
-    let running = std::env::current_exe()?;
-    let (real, folders) = (running.canonicalize()?, std::env::var_os("PATH").unwrap_or_default());
-    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join("aisessions"));
-    Ok(candidates.find(|path| path.is_absolute() && path.canonicalize().is_ok_and(|it| it == real)).unwrap_or(running))
-}
 
 /// Ends as the recorded program did: with its code, or by its signal.
 fn end_like(status: ExitStatus) -> ExitCode {

@@ -1,4 +1,4 @@
-//! Secrets that only a name gives away: `password = …`, `"api_key": …`, `--token …`.
+//! Secrets that only a name gives away: `password = …`, `"api_key": …`, `--token …`, `<password>…`.
 //!
 //! Source code assigns to such names all the time, so the value decides.
 
@@ -8,198 +8,209 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::MASK;
+use super::names::{self, Holds};
 use super::secrets::{Secret, looks_random};
 
-pub const KEYWORDS: [&str; 7] = ["pass", "pwd", "secret", "token", "key", "auth", "credential"];
 const NAME_LIMIT: usize = 80;
-const VALUE_LIMIT: usize = 8 << 10;
+/// A value is judged by this much of it, so a text that is all names costs no more than its length times this.
+const JUDGED: usize = 200;
 
-/// The words that make a `key` a secret one.
-const KEY_KINDS: [&str; 16] = [
-    "api",
-    "secret",
-    "access",
-    "private",
-    "auth",
-    "signing",
-    "encryption",
-    "master",
-    "account",
-    "license",
-    "service",
-    "role",
-    "app",
-    "subscription",
-    "client",
-    "admin",
-];
-/// Words that may follow the telling one in a name, as in `SECRET_KEY_BASE`.
-const SUFFIXES: [&str; 9] = ["base", "value", "data", "prod", "production", "staging", "dev", "test", "string"];
-const NOT_VALUES: [&str; 24] = [
-    "string",
-    "str",
-    "text",
-    "bytes",
-    "none",
-    "null",
-    "nil",
-    "undefined",
-    "true",
-    "false",
-    "bool",
-    "boolean",
-    "any",
-    "required",
-    "optional",
-    "secret",
-    "password",
-    "token",
-    "hidden",
-    "prompt",
-    "input",
-    "value",
-    "empty",
-    "unknown",
-];
+const NOT_VALUES: &str = "string str text bytes none null nil undefined true false bool boolean any required optional secret \
+                          password token hidden prompt input value empty unknown";
 
-/// What follows the keyword: the rest of the name, a separator, and a quoted or bare value.
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+/// From the end of a name to the start of its value. The groups are the forms that need more than a name.
+static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = concat!(
-        r#"^([\w-]{0,30})\\?["']?\]?([ \t]*(?::=|=>|=|: ?&?[sS]tr\w* ?=|:)[ \t]*| )"#,
-        r#"(?:\\"([^"\n]*?)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'`,;&\\]+))"#,
+        r#"^(?:\\?["']?,?[ \t]*\r?\n?[ \t]*\\?["']?value\\?["']?: ?"#,
+        r#"|(?:\\?["'`]|\*\*)?\]?[ \t]*(?::=|=>|=|: ?&?[sS]tr[a-z]* ?=|:(?:\*\*)?)[ \t]*(?P<wrapped>\r?\n[ \t]*)?"#,
+        r#"|(?P<tag>>)|(?P<argument>["'], ?)|(?P<flag> ))"#,
     );
     RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern")
 });
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Name {
-    /// Chosen by a person, so it may be any short word.
-    Password,
-    /// Generated.
-    Token,
-}
-
 pub fn secret_after(text: &str, keyword: Range<usize>) -> Option<Secret> {
-    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let bytes = text.as_bytes();
-    let name_start =
-        keyword.start - bytes[..keyword.start].iter().rev().take(NAME_LIMIT).take_while(is_in_name).count();
-    let name_end = keyword.end + bytes[keyword.end..].iter().take(NAME_LIMIT).take_while(is_in_name).count();
-    let name = &text[name_start..name_end];
-    // Most keywords stand in prose or in a call, which this tells without the pattern.
-    let next = bytes[name_end..].iter().take(NAME_LIMIT).find(|byte| !b" \t\\\"']".contains(byte))?;
+    let Range { start, end } = name_around(text, keyword);
+    let (name, before, after) = (&text[start..end], &text[..start], &text.as_bytes()[end..]);
     let is_flag = name.starts_with("--");
-    let kind = (is_flag || matches!(next, b':' | b'=')).then(|| classify(name))??;
+    // Most keywords stand in prose or in a call, which this tells without the pattern.
+    let next = after.iter().take(NAME_LIMIT).find(|byte| !b" \t\\\"'`]*".contains(byte))?;
+    let is_followed =
+        matches!(next, b':' | b'=' | b'>') || (names::is_variable(name) && matches!(next, b',' | b'\r' | b'\n'));
+    let in_address = || (name == "key" && before.ends_with(['?', '&'])).then_some(Holds::AnyKey);
+    let holds = (is_flag || is_followed).then(|| names::classify(name).or_else(in_address))??;
 
-    let rest = &bytes[keyword.end..bytes.len().min(keyword.end + VALUE_LIMIT)];
-    let groups = ASSIGNMENT.captures(rest)?;
-    let (group, value) = (3..=6).find_map(|group| Some((group, groups.get(group)?)))?;
-    let separator = &groups[2];
-    let range = keyword.end + value.start()..text.floor_char_boundary(keyword.end + value.end());
-    let is_secret = match group {
-        _ if separator == b" " && !is_flag => false,
-        6 => is_secret_when_bare(kind, name, separator, text.get(range.clone())?, &text[range.end..]),
-        _ => is_secret_when_quoted(kind, text.get(range.clone())?),
+    let groups = SEPARATOR.captures(&after[..after.len().min(NAME_LIMIT)])?;
+    let (has, start) = (|group| groups.name(group).is_some(), end + groups[0].len());
+    let is_tag = has("tag") && before.ends_with('<');
+    let (range, is_secret) = match quoted(text, start) {
+        _ if (has("flag") && !is_flag) || (has("tag") && !is_tag) => return None,
+        _ if has("argument") && !before.ends_with("('") && !before.ends_with("(\"") => return None,
+        _ if is_tag => Some(up_to(text, start, |c| c == '<' || c == '\n'))
+            .map(|it| (it.clone(), is_secret_when_quoted(holds, name, &text[it])))?,
+        Some(range) => (range.clone(), is_secret_when_quoted(holds, name, &text[range])),
+        None if has("wrapped") || has("argument") => return None,
+        None => {
+            // In an environment file the value runs to the end of the word, whatever is in it.
+            let is_whole_word =
+                names::is_variable(name) && &groups[0] == b"=" && !before.ends_with(['?', '&', ';', '(']);
+            let ends = |c: char| c.is_whitespace() || "\"'`\\".contains(c) || (!is_whole_word && ",;&".contains(c));
+            let range = up_to(text, start, ends);
+            let is_secret = is_secret_when_bare(holds, name, &groups[0], &text[range.clone()], &text[range.end..]);
+            (
+                start..if is_secret {
+                    text[range.end..].find(ends).map_or(text.len(), |rest| range.end + rest)
+                } else {
+                    start
+                },
+                is_secret,
+            )
+        }
     };
-    is_secret.then_some(Secret { range, kind: if kind == Name::Password { "password" } else { "assigned secret" } })
+    is_secret.then_some(Secret { range, kind: if holds == Holds::Password { "password" } else { "assigned secret" } })
 }
 
+/// For an argument of a tool call.
 pub fn is_secret_field(name: &str, value: &str) -> bool {
-    let has =
-        |keyword: &&str| name.as_bytes().windows(keyword.len()).any(|it| it.eq_ignore_ascii_case(keyword.as_bytes()));
-    KEYWORDS.iter().any(has) && classify(name).is_some_and(|kind| is_secret_when_quoted(kind, value))
+    let is_header = ["authorization", "proxy-authorization", "cookie"].iter().any(|it| name.eq_ignore_ascii_case(it));
+    let last_word = || value.rsplit(' ').next().unwrap_or(value);
+    (is_header && value.len() >= 8 && !is_placeholder(last_word()))
+        || (name.len() <= NAME_LIMIT
+            && names::has_keyword(name)
+            && names::classify(name).is_some_and(|holds| is_secret_when_quoted(holds, name, value)))
 }
 
 /// A variable, a template or an example, where a secret would stand.
 pub fn is_placeholder(value: &str) -> bool {
-    let lower = value.to_ascii_lowercase();
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['{', '(']) || name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
     });
+    let opens_with = |opening: &&str| value.get(..opening.len()).is_some_and(|it| it.eq_ignore_ascii_case(opening));
     is_variable
         || value.contains(MASK)
         || (value.starts_with(['<', '{', '%', '[']) && value.ends_with(['>', '}', '%', ']', 's']))
-        || ["your_", "your-", "your ", "xxx", "***", "..."].iter().any(|opening| lower.starts_with(opening))
-        || NOT_VALUES.contains(&lower.as_str())
+        || ["your_", "your-", "your ", "xxx", "***", "..."].iter().any(opens_with)
+        || names::is_in(NOT_VALUES, value)
 }
 
-fn classify(name: &str) -> Option<Name> {
-    let lower = name.to_ascii_lowercase();
-    let mut stem = lower.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
-    if let Some(shorter) = SUFFIXES.iter().find_map(|suffix| stem.strip_suffix(suffix)) {
-        stem = shorter.trim_end_matches(['_', '-']);
-    }
-    let ends = |words: &[&str]| words.iter().any(|word| stem.ends_with(word));
-    let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
-    if ends(&["password", "passwd", "passphrase", "_pass", "-pass", "_pwd"]) || matches!(name, "Pwd" | "pwd" | "pass") {
-        Some(Name::Password)
-    } else if let Some(before) = stem.strip_suffix("key") {
-        let before = before.trim_end_matches(['_', '-']);
-        let is_public = ["public", "publishable", "cache", "primary", "foreign"].iter().any(|it| before.ends_with(it));
-        (KEY_KINDS.iter().any(|kind| before.ends_with(kind)) || (is_variable && !is_public)).then_some(Name::Token)
-    } else {
-        let is_auth = stem == "auth" || stem.ends_with("_auth");
-        (is_auth || ends(&["secret", "token", "credential", "credentials"])).then_some(Name::Token)
-    }
+/// `API key` is one name.
+fn name_around(text: &str, keyword: Range<usize>) -> Range<usize> {
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let word_start =
+        |end: usize| end - text.as_bytes()[..end].iter().rev().take(NAME_LIMIT).take_while(is_in_name).count();
+    let (start, end) = (
+        word_start(keyword.start),
+        keyword.end + text.as_bytes()[keyword.end..].iter().take(NAME_LIMIT).take_while(is_in_name).count(),
+    );
+    let is_spaced = text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with(' ');
+    is_spaced.then(|| word_start(start - 1)).filter(|&kind| names::is_key_kind(&text[kind..start - 1])).unwrap_or(start)
+        ..end
 }
 
-fn is_secret_when_quoted(kind: Name, value: &str) -> bool {
+/// The inside of the string that opens at `start`, on one line.
+fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
+    let rest = text[start..].strip_prefix(['b', 'r', 'u']).unwrap_or(&text[start..]);
+    let quote = ["\\\"", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote))?;
+    let start = text.len() - rest.len() + quote.len();
+    let inside = &text[start..];
+    let is_escaped =
+        |at: usize| quote.len() == 1 && inside[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+    // The search ends at the next such quote, so no stretch of text is searched twice for one kind.
+    let (length, closing) =
+        inside.match_indices(['\n', quote.chars().last()?]).find(|(at, found)| *found == "\n" || !is_escaped(*at))?;
+    (closing != "\n").then(|| {
+        start..start + inside[..length].strip_suffix('\\').filter(|_| quote.len() == 2).map_or(length, str::len)
+    })
+}
+
+fn up_to(text: &str, start: usize, ends: impl Fn(char) -> bool) -> Range<usize> {
+    let judged = &text[start..text.floor_char_boundary(start + JUDGED)];
+    start..start + judged.find(ends).unwrap_or(judged.len())
+}
+
+fn is_secret_when_quoted(holds: Holds, name: &str, value: &str) -> bool {
+    let value = &value[..value.floor_char_boundary(JUDGED)];
     let has_space = value.contains(char::is_whitespace);
+    let is_chosen = names::is_variable(name) || names::words(name).contains(&"secret".to_owned());
     !is_placeholder(value)
-        && match kind {
+        && !is_location(value)
+        && !repeats_name(name, value)
+        && match holds {
             // A label or an error message names the thing itself.
-            Name::Password => value.len() >= 3 && !(has_space && value.to_ascii_lowercase().contains("password")),
-            Name::Token => {
-                value.len() >= 8 && !has_space && !is_location(value) && (looks_random(value) || is_long_word(value))
-            }
+            Holds::Password => value.len() >= 3 && !(has_space && value.to_ascii_lowercase().contains("password")),
+            Holds::Token => value.len() >= 8 && !has_space && (is_chosen || looks_random(value) || is_long_word(value)),
+            Holds::AnyKey => !has_space && is_generated(value),
         }
 }
 
-fn is_secret_when_bare(kind: Name, name: &str, separator: &[u8], value: &str, after: &str) -> bool {
-    let is_variable = separator == b"=" && !name.contains(|c: char| c.is_ascii_lowercase());
-    let is_name = |part: &str| {
-        part.trim_end_matches(|c: char| c.is_ascii_digit())
-            .bytes()
-            .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+fn is_secret_when_bare(holds: Holds, name: &str, separator: &[u8], value: &str, after: &str) -> bool {
+    let word = value.trim_end_matches([')', '}', ']', '.', ':', '?', '!', ';', ',']);
+    let is_variable = names::is_variable(name) && (separator == b"=" || name.contains('_') && separator != b" = ");
+    let is_path_of_names = word.contains('.') && word.split('.').all(|part| is_identifier(part.trim_end_matches('?')));
+    let is_callee = |head: &str| {
+        head.split(['.', ':'])
+            .all(|part| part.len() < 40 && part.bytes().all(|it| it.is_ascii_alphanumeric() || b"_!".contains(&it)))
     };
-    let word = value.trim_end_matches([')', '}', ']', '.', ':', '?', '!']);
-    let is_code = value.starts_with(['=', ':', '>', '*', '-', '|', '{', '['])
-        || word.split_once(['(', '[', '<']).is_some_and(|(head, _)| {
-            head.split(['.', ':']).all(|part| {
-                part.len() < 40 && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_!".contains(&byte))
-            })
-        })
-        || (word.contains('.') && word.split('.').all(|part| is_name(part.trim_end_matches('?'))));
-    if is_placeholder(word)
+    let is_expression = value.starts_with(['=', ':', '>', '*', '-', '|', '{', '['])
+        || word.split_once(['(', '[', '<']).is_some_and(|(head, _)| is_callee(head));
+    let reads_setting =
+        ["process.env", "os.", "env.", "settings.", "config.", "import.meta"].iter().any(|it| word.starts_with(it));
+    if word.len() < 4
+        || is_placeholder(word)
         || is_placeholder(value)
         || is_location(value)
-        || (is_code && !is_variable)
-        || word.len() < 4
+        || reads_setting
+        || (!is_variable && (is_expression || is_path_of_names))
     {
         return false;
     }
-    let names_a_secret = is_name(word) && KEYWORDS.iter().any(|keyword| word.to_ascii_lowercase().contains(keyword));
-    match kind {
-        Name::Token => word.len() >= 8 && (is_variable || (looks_random(word) && !names_a_secret)),
-        Name::Password if is_variable || !is_name(word) => true,
-        Name::Password if word.ends_with(|c: char| c.is_ascii_digit()) => {
+    let names_a_secret = is_identifier(word) && names::has_keyword(word);
+    match holds {
+        Holds::AnyKey => is_generated(word),
+        Holds::Token => word.len() >= 8 && (is_variable || (looks_random(word) && !names_a_secret && !is_type(word))),
+        // A test runner says this too.
+        Holds::Password if name.eq_ignore_ascii_case("pass") && separator != b"=" => false,
+        Holds::Password if is_variable || !is_identifier(word) => true,
+        Holds::Password if word.ends_with(|c: char| c.is_ascii_digit()) => {
             !names_a_secret || word.len() > "password1".len()
         }
         // A plain word is a password in a settings file or a flag, and a variable or a type in code.
-        Name::Password => {
+        Holds::Password => {
             let ends_entry = after.is_empty()
                 || after.starts_with(['\n', '\r'])
                 || (separator == b"=" && after.starts_with([';', '&', ' ']));
-            let is_setting = matches!(separator, b"=" | b": ") && ends_entry && word.len() == value.len();
-            !names_a_secret && (is_setting || (name.starts_with("--") && separator == b"="))
+            !names_a_secret && ends_entry && word.len() == value.len() && matches!(separator, b"=" | b": " | b":** ")
         }
     }
 }
 
+fn is_identifier(word: &str) -> bool {
+    word.trim_end_matches(|c: char| c.is_ascii_digit()).bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+}
+
+/// Such as `Uint8Array`.
+fn is_type(word: &str) -> bool {
+    let parts = names::words(word);
+    word.starts_with(|c: char| c.is_ascii_uppercase())
+        && word.ends_with(char::is_alphabetic)
+        && parts.len() * 3 < parts.concat().len()
+}
+
+/// As in `ACCESS_TOKEN = "access_token"`.
+fn repeats_name(name: &str, value: &str) -> bool {
+    let is_plain = !value.contains(|c: char| !c.is_ascii_alphabetic() && !"_-".contains(c));
+    is_plain && names::has_keyword(value) && names::words(value).iter().all(|word| names::words(name).contains(word))
+}
+
 fn is_location(value: &str) -> bool {
-    value.contains("://")
-        || ["./", "~/", "../"].iter().any(|opening| value.starts_with(opening))
-        || (value.starts_with('/') && !value.contains(|c: char| c.is_ascii_uppercase()))
+    let is_absolute = value.starts_with('/') && value.bytes().filter(u8::is_ascii_uppercase).count() * 5 < value.len();
+    is_absolute || value.contains("://") || ["./", "~/", "../"].iter().any(|opening| value.starts_with(opening))
+}
+
+/// Long, and with digits among its letters and not only after them.
+fn is_generated(value: &str) -> bool {
+    value.len() >= 16
+        && looks_random(value)
+        && value.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).count() >= 2
 }
 
 /// Too long for a name, with nothing to divide it into words.

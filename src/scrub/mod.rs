@@ -2,6 +2,7 @@
 
 mod assignments;
 mod controls;
+mod names;
 mod secrets;
 mod triggers;
 
@@ -60,7 +61,9 @@ impl Scrub {
     pub fn arguments<'a, 'c>(self, call: &'a Call<'c>) -> Cow<'a, Call<'c>> {
         let mut masked = Cow::Borrowed(call);
         for (place, field) in call.fields.iter().enumerate() {
-            if !self.reveal && assignments::is_secret_field(field.name, &field.value) {
+            // A list of settings often has pairs of `name` and `value`.
+            let name = if field.name == "value" && place > 0 { &call.fields[place - 1].value } else { field.name };
+            if !self.reveal && assignments::is_secret_field(name, &field.value) {
                 masked.to_mut().fields[place].value = MASK.into();
             }
         }

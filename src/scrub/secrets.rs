@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use memchr::{memmem, memrchr};
+use memchr::{memmem, memrchr_iter};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::assignments;
 use super::triggers::Triggers;
+use super::{assignments, names};
 
 /// No rule looks further than this from its trigger.
 const REACH: usize = 32 << 10;
+const LONG_WORD: usize = 2 << 10;
 
 static PRIVATE_KEY: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("PRIVATE KEY"));
 
@@ -47,7 +48,7 @@ const fn exact(kind: &'static str, triggers: &'static [&'static str], pattern: &
 }
 
 #[rustfmt::skip]
-const RULES: [Rule; 24] = [
+const RULES: [Rule; 26] = [
     key("API key", &["sk-"], r"sk-(?:(?:ant|proj|svcacct|admin|or|lf)-[\w-]{20,}|[[:alnum:]]{20,}[\w-]*)"),
     key("API key", &["xai-", "gsk_", "pplx-", "hf_", "r8_", "tvly-", "nvapi-", "fw_", "pcsk_", "lsv2_"],
         r"(?:xai-|gsk_|pplx-|hf_|r8_|tvly-(?:\w+-)?|nvapi-|fw_|pcsk_|lsv2_\w\w_)[[:alnum:]]{24,}[\w-]*"),
@@ -81,13 +82,16 @@ const RULES: [Rule; 24] = [
         r#"(?i:authorization)\\?["']? *[:=] *\\?["']?(?i:basic|bearer|token|bot|apikey) +([\w.~+/=|:-]{6,})"#) },
     key("cookie", &["cookie:"], r#"(?i:cookie): *([\w.-]+=[^\r\n"']{12,})"#),
     value("password", &["-u ", "--user "], r#"-(?:u|-user) +["']?[A-Za-z][\w.@-]*:([^\s"'/@:]*[^\s"'/@:a-z][^\s"']*)"#),
-    value("password", &["mysql", "sshpass"], r#"(?:mysql\w*(?: [^\n|;&]{0,200}?)? -p|sshpass -p ?)["']?([^\s"']{4,})"#),
-    value("password", &["identified by ", "with password "], r"(?i:identified by|with password) +'([^'\n]{4,})'"),
+    value("password", &["curl "], r#"curl (?:[^\n|;]{0,200}? )?-(?:u|-user) +["']?[\w.@-]+:([^\s"']+)"#),
+    Rule { confirms: |value| !assignments::is_placeholder(value) && !names::is_in("rint rint0 rintf rune", value),
+        ..exact("password", &["mysql", "sshpass"], r#"(?:mysql\w*(?: [^\n|;&]{0,200}?)? -p|sshpass -p ?)["']?([^\s"']{4,})"#) },
+    value("password", &["docker login", "podman login"], r#"\w+ login(?: [^\n|;&]{0,200}?)? -p +["']?([^\s"']{4,})"#),
+    value("password", &["identified by '", "password '"], r"(?i:identified by|password) '([^'\s]{4,})'"),
 ];
 
 static TRIGGERS: LazyLock<Triggers<Trigger>> = LazyLock::new(|| {
     let of_rule = |(place, rule): (usize, &Rule)| rule.triggers.iter().map(move |word| (*word, Trigger::Rule(place)));
-    let assigned = assignments::KEYWORDS.iter().map(|word| (*word, Trigger::Assignment));
+    let assigned = names::KEYWORDS.iter().map(|word| (*word, Trigger::Assignment));
     Triggers::new(RULES.iter().enumerate().flat_map(of_rule).chain(assigned).collect())
 });
 
@@ -103,28 +107,36 @@ pub fn find_secrets(text: &str) -> Vec<Secret> {
     found
 }
 
-/// False only if no secret overlaps any of the ranges. It reads no more than the lines that they are on.
+/// False only if no secret overlaps any of the ranges. It reads no more than the lines that they are on, and the
+/// one before each, where a name may be.
 pub fn may_be_secret(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> bool {
     let mut clear = 0..0;
     for range in ranges {
         // What is known to be clear is not read again, so that a long line with many matches costs it only once.
         let known = if clear.start <= range.start { clear.end.min(range.start) } else { 0 };
-        let start = memrchr(b'\n', &text.as_bytes()[known..range.start]).map_or(known, |at| known + at);
+        let start = memrchr_iter(b'\n', &text.as_bytes()[known..range.start]).nth(1).map_or(known, |at| known + at);
         if !triggered_in(text, start..range.end).is_empty() {
             return true;
         }
         clear = if start == known && known > 0 { clear.start } else { start }..range.end;
     }
-    // The only secret that spans lines.
+    // The only secret that spans more lines.
     PRIVATE_KEY.find(text.as_bytes()).is_some()
 }
 
 fn triggered_in(text: &str, starts: Range<usize>) -> Vec<Secret> {
-    let mut found: Vec<Secret> = Vec::new();
+    let (mut found, mut resting) = (Vec::<Secret>::new(), [0; RULES.len()]);
     TRIGGERS.find(text.as_bytes(), starts, |word, trigger| {
         if !found.last().is_some_and(|last| last.range.contains(&word.start)) {
             found.extend(match trigger {
-                Trigger::Rule(place) => apply(*place, text, word.start),
+                Trigger::Rule(place) if word.start < resting[*place] => None,
+                Trigger::Rule(place) => {
+                    // In one endless word of triggers, each would be matched to its end.
+                    let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_+/=.%-".contains(byte);
+                    let length = text.as_bytes()[word.start..].iter().take(REACH).take_while(is_in_word).count();
+                    resting[*place] = if length > LONG_WORD { word.start + length } else { 0 };
+                    apply(*place, text, word.start)
+                }
                 Trigger::Assignment => assignments::secret_after(text, word),
             });
         }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Scan;
 use super::lookups::Lookups;
 use super::query::Found;
-use crate::catalog::Gathered;
+use super::{Scan, Search};
+use crate::catalog::{Gathered, Outline};
 use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq, Time};
 use crate::scan::Job;
 use crate::scrub::Scrub;
@@ -62,6 +62,13 @@ pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilt
     Some(Scanned { transcript, facts, items: collector.tallies })
 }
 
+/// A title stands for its whole session. Finding the session's end costs a read, so only a match asks for it.
+fn is_title_in_period(title: &str, facts: &Facts, transcript: &Transcript, search: &Search, job: &Job) -> bool {
+    search.period.contains(facts.started)
+        || (search.query.strength(title, search.scrub).is_some()
+            && Outline::read(transcript, job).overlaps(search.period))
+}
+
 /// What a search sees of a message. Of a call, that is the values of its arguments.
 pub fn searchable<'a>(body: &Body<'a>, scrub: Scrub) -> Cow<'a, str> {
     let Body::Call(call) = body else { return body.text().into() };
@@ -88,7 +95,7 @@ impl Collector<'_> {
         let facts = Some(transcript.read(want, self, job)).filter(Facts::is_session)?;
         if let Some(title) = &facts.title
             && self.scan.conversation_kinds().has(Kind::Title)
-            && self.scan.search.period.contains(facts.started)
+            && is_title_in_period(title, &facts, transcript, self.scan.search, job)
         {
             let message =
                 Message { seq: 0, time: facts.started, identity: Identity::ORIGINAL, body: Body::Reply(title) };

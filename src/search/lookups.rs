@@ -27,9 +27,12 @@ static IN_SCRIPT: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r#"tools[.\[][\w."'\[\]-]*(?:{})["'\]]*\(|["'`]aisessions "#, TOOLS.join("|"))));
 static IN_SHELL: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r#"(?:^|[;&|(`\n])\s*(?:\w+=\S*\s+|time\s+|timeout\s+\S+\s+)*(?:[^\s;&|]*[/\\])?aisessions(?:\.exe)?"?(?:\s|$)"#,
+        r#"(?:^|[;&|(`\n])\s*(?:\w+=\S*\s+|(?:time|sudo|env|exec|command)\s+|timeout\s+\S+\s+)*(?:[^\s;&|]*[/\\])?aisessions(?:\.exe)?"?(?:\s|$)"#,
     )
 });
+
+/// A here-document, or a quoted text of several words.
+static PROSE: LazyLock<Regex> = LazyLock::new(|| compile(r#"(?s)<<.*|"[^"\s]*\s[^"]*"|'[^'\s]*\s[^']*'"#));
 
 /// Follows one session's messages.
 #[derive(Default)]
@@ -88,7 +91,7 @@ fn is_lookup(call: &Call) -> bool {
 }
 
 fn runs_us(command: &str) -> bool {
-    command.contains("aisessions") && IN_SHELL.is_match(command.as_bytes())
+    command.contains("aisessions") && IN_SHELL.is_match(&PROSE.replace_all(command.as_bytes(), b""))
 }
 
 fn compile(pattern: &str) -> Regex {

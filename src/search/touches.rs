@@ -45,7 +45,8 @@ impl FileQuery {
             None => Some(here).filter(|here| Path::new(here).exists()),
         };
         let real = full.iter().filter_map(|full| Some(Path::new(full).canonicalize().ok()?.to_str()?.to_owned()));
-        let paths: Vec<String> = real.chain(full.clone()).map(|spelling| path::normalize(&spelling)).collect();
+        let mut paths: Vec<String> = real.chain(full.clone()).map(|spelling| path::normalize(&spelling)).collect();
+        paths.extend(paths.first().and_then(|file| in_checkout(file)));
         let ending = full.is_none().then(|| format!("/{}", path::normalize(asked)));
         let names: Vec<String> = paths.iter().chain(&ending).map(|it| path::last_part(it).to_owned()).collect();
         ensure!(names.iter().all(|name| !name.is_empty()), "`file` must name a file, not {asked:?}");
@@ -95,23 +96,21 @@ impl FileQuery {
     /// A file in a git worktree is the repository's file too.
     fn is_file(&self, touched: &str, is_local: bool) -> bool {
         let has_name = || self.paths.iter().any(|it| path::last_part(it) == path::last_part(touched));
-        let in_checkout = || {
-            let (folder, name) = touched.rsplit_once('/')?;
-            let inside = folder.split_once("/.claude/worktrees/").and_then(|(_, rest)| rest.split_once('/'));
-            Some(path::normalize(&format!(
-                "{}/{}/{name}",
-                catalog::repository_of(folder),
-                inside.map_or("", |it| it.1)
-            )))
-        };
         // A session on a Windows drive has its paths in lower case.
         self.ending.as_ref().is_some_and(|ending| {
             let touched = format!("/{touched}");
             touched.ends_with(ending)
                 || (touched.as_bytes().get(2) == Some(&b':') && touched.ends_with(&ending.to_lowercase()))
         }) || self.paths.iter().any(|it| it == touched)
-            || (is_local && has_name() && in_checkout().is_some_and(|it| self.paths.contains(&it)))
+            || (is_local && has_name() && in_checkout(touched).is_some_and(|it| self.paths.contains(&it)))
     }
+}
+
+/// The same file in the repository's main checkout.
+fn in_checkout(file: &str) -> Option<String> {
+    let (folder, name) = file.rsplit_once('/')?;
+    let inside = folder.split_once("/.claude/worktrees/").and_then(|(_, rest)| rest.split_once('/'));
+    Some(path::normalize(&format!("{}/{}/{name}", catalog::repository_of(folder), inside.map_or("", |it| it.1))))
 }
 
 /// An edit that was refused, or did not apply, touched nothing.

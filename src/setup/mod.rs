@@ -38,8 +38,11 @@ pub struct Snippet {
 
 impl Launch {
     pub fn of_this_binary(home: Home) -> Result<Launch> {
-        let program =
-            std::env::current_exe()?.into_os_string().into_string().ok().context("this binary's path is not UTF-8")?;
+        let program = crate::programs::own_path()?
+            .into_os_string()
+            .into_string()
+            .ok()
+            .context("this binary's path is not UTF-8")?;
         let variable = |name: &&'static str| Some((*name, home.variable(name)?.to_str()?.to_owned()));
         Ok(Launch { variables: LOCATION_VARIABLES.iter().filter_map(variable).collect(), home, program })
     }

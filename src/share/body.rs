@@ -70,12 +70,10 @@ impl Upload {
             calls: HashMap::default(),
             first_prompt: None,
         };
-        let mut keeps_first_prompt = None;
+        let mut drops_a_prompt = false;
         layout.stream(selection.include, &context.job, |message, is_undone| {
             let is_kept = !is_undone && message.seq >= selection.from;
-            if matches!(message.body, Body::Prompt(_)) {
-                keeps_first_prompt.get_or_insert(is_kept);
-            }
+            drops_a_prompt |= !is_kept && matches!(message.body, Body::Prompt(_));
             if is_kept {
                 rewrite.add(message);
             }
@@ -83,8 +81,8 @@ impl Upload {
         });
         ensure!(!rewrite.sizes.is_empty(), "there is nothing to upload: no prompt, reply or call is left");
 
-        // Agents make a title out of the first prompt.
-        let recorded = facts.title.as_deref().filter(|_| keeps_first_prompt != Some(false));
+        // An agent's title may tell of any turn, even one that is left out.
+        let recorded = facts.title.as_deref().filter(|_| !drops_a_prompt);
         let title = match selection.title.or(recorded) {
             Some(title) => rewrite.redactor.line(title, TITLE_BYTES),
             None => rewrite.first_prompt.take().unwrap_or_default(),

@@ -94,7 +94,7 @@ fn patterns(home: &str) -> Vec<String> {
     vec![
         format!(r"(?i)({SEPARATOR}(?:home|users{above}){SEPARATOR})(?:{spellings}){end}"),
         format!(r"(?i)(-(?:home|users{above})-){dashed}{end}"),
-        format!(r"(~|\b(?:USER|USERNAME|LOGNAME)=|\buid=\d+\(){exact}{end}"),
+        format!(r#"(~|\b(?:USER|USERNAME|LOGNAME)=["']?|[=,]\d+\(|-of-|/media/|/mail/){exact}{end}"#),
         format!(r"(\b{{start-half}}){exact}(@\w)"),
         // The group and then the owner in `ls -l`.
         format!(r"([-r][-w][-xtT][.+@]? +\d+ \S+ +){exact}( )"),

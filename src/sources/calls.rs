@@ -53,6 +53,7 @@ fn effect_of(name: &str) -> Effect {
     match name {
         "Bash" | "PowerShell" | "bash" | "shell" | "shell_command" | "local_shell" | "exec_command"
         | "run_shell_command" => Effect::Shell,
+        "write_stdin" => Effect::Wait,
         "exec" | "execute" => Effect::Script,
         "Read" | "NotebookRead" | "read" | "read_file" | "read_many_files" | "view_image" => Effect::Read,
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" | "write" | "edit" | "multiedit" | "patch" | "apply_patch"

@@ -94,20 +94,16 @@ fn matching(base: &Path, pattern: Pattern, readers: &'static [&'static str], own
         Some(_) => Vec::new(),
         None => vec![base.join(pattern)],
     };
-    // A cloned repository can hold a link to any file on this machine.
-    let is_sound = |path: &PathBuf| path.is_file() && path.canonicalize().is_ok_and(|real| is_memory(&real));
+    let is_sound =
+        |path: &PathBuf| path.is_file() && path.canonicalize().is_ok_and(|real| may_lead_to(&real, base, owner));
     paths.into_iter().filter(is_sound).map(|path| Found { readers, path, owner: owner.clone() }).collect()
 }
 
-/// Whether a path has the form of some memory file's, wherever it is.
-fn is_memory(path: &Path) -> bool {
-    let last = |pattern: Pattern| pattern.rsplit('/').next().unwrap_or(pattern);
-    let mut patterns = IN_PROJECT.iter().chain(&IN_ROOT).map(|(pattern, _)| *pattern).chain(["memory/*.md"]);
-    patterns.any(|pattern| match pattern.split_once("/*.") {
-        Some((folder, extension)) => {
-            path.extension().is_some_and(|it| it == extension)
-                && path.ancestors().take(DEPTH + 1).any(|it| it.ends_with(last(folder)))
-        }
-        None => path.ends_with(last(pattern)),
-    })
+/// The user's own links may lead to any Markdown file. A cloned repository can hold a link to any file on this
+/// machine, so its links must lead to a file that is named as a memory, or to one of its own rules.
+fn may_lead_to(real: &Path, base: &Path, owner: &Owner) -> bool {
+    let is_markdown = real.extension().is_some_and(|extension| extension == "md" || extension == "mdc");
+    let is_named = IN_PROJECT.iter().any(|(pattern, _)| real.file_name() == Path::new(pattern).file_name());
+    is_named
+        || (is_markdown && (*owner == Owner::Everyone || base.canonicalize().is_ok_and(|base| real.starts_with(base))))
 }

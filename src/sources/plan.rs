@@ -16,7 +16,7 @@ static SCRIPTED_STEP: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Plan {
     steps: Vec<Step>,
-    /// How many tasks have been added one by one. Each is known by its number.
+    /// The number of the last task that was added on its own. Updates name a task by it.
     tasks: usize,
 }
 
@@ -28,6 +28,9 @@ pub struct Step {
 }
 
 impl Plan {
+    /// The name under which a call's result may follow its arguments.
+    pub const RESULT: &str = "(result)";
+
     /// Whether `apply` may make anything of the call.
     pub fn heeds(call: &Call) -> bool {
         call.effect == Effect::Plan || (call.effect == Effect::Script && call.gist().contains("update_plan"))
@@ -42,7 +45,8 @@ impl Plan {
             |(text, status): (&str, &str)| Step { text: text.to_owned(), status: status.to_owned(), id: String::new() };
         match tool {
             "TaskCreate" => {
-                self.tasks += 1;
+                let number = |result: &str| result.split_once('#')?.1.split(' ').next()?.parse().ok();
+                self.tasks = values(&[Plan::RESULT]).find_map(number).unwrap_or(self.tasks + 1);
                 let task = values(&["subject"]).next().map(|text| step((text, "pending")));
                 self.steps.retain(|step| !step.id.is_empty());
                 self.steps.extend(task.map(|task| Step { id: self.tasks.to_string(), ..task }));
@@ -54,17 +58,18 @@ impl Plan {
                     values(&["subject"]).for_each(|text| text.clone_into(&mut task.text));
                 }
             }
-            // A plan in prose has no states, so only its numbered steps are kept.
+            // A plan in prose has no states. Its steps are its numbered lines, or else its bullets.
             "ExitPlanMode" => {
-                let numbered = |line| {
-                    str::split_once(line, ". ")
-                        .filter(|(number, _)| number.trim_start_matches(['#', ' ']).parse::<u8>().is_ok())
-                };
-                self.steps = values(&["plan"])
-                    .flat_map(str::lines)
-                    .filter_map(numbered)
-                    .map(|(_, text)| step((text, "proposed")))
+                let lines = || values(&["plan"]).flat_map(str::lines);
+                let is_number = |text: &str| text.trim_start_matches(['#', ' ']).parse::<u8>().is_ok();
+                let mut items: Vec<_> = lines()
+                    .filter_map(|line| line.split_once(". ").filter(|it| is_number(it.0)))
+                    .map(|it| it.1)
                     .collect();
+                if items.is_empty() {
+                    items = lines().filter_map(|line| line.strip_prefix("- ").or(line.strip_prefix("* "))).collect();
+                }
+                self.steps = items.into_iter().map(|text| step((text, "proposed"))).collect();
             }
             "exec" | "execute" => {
                 let last_call = fields.iter().filter_map(|(_, script)| script.rsplit_once("update_plan(")).next_back();

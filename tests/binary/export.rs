@@ -135,3 +135,12 @@ fn a_failed_export_loses_nothing() {
     assert!(home.run(&["export", "s", "-o", path.to_str().unwrap()]).stderr.contains("agent's own files"));
     assert_eq!((home.read("notes.md"), home.read(path)), ("mine".to_owned(), session.text()));
 }
+
+#[test]
+fn no_text_is_lost_or_hidden_in_a_table_or_a_prompt() {
+    let (home, table) = (Home::new(), "| a |\n|---|\n| `ps | grep` | surplus <img src=x> |");
+    Claude::new("s", "/p").user("see /a/__init__.py").reply(table).save(&home);
+    let page = home.stdout(&["export", "s", "-f", "html"]);
+    assert!(page.contains("surplus") && page.contains(r#""typed">see /a/__init__.py"#), "{page}");
+    assert!(home.stdout(&["export", "s"]).contains(r"\<img"));
+}

@@ -26,9 +26,9 @@ fn it_reports_how_things_stand_now() {
     let home = Home::new();
     Claude::new("s", "/p")
         .user("goal")
-        .call("TaskCreate", json!({"subject": "one", "description": "x"}), "")
+        .call("TaskCreate", json!({"subject": "one", "description": "x"}), "Task #4 created")
         .call("TaskCreate", json!({"subject": "two", "description": "x"}), "")
-        .call("TaskUpdate", json!({"taskId": "1", "status": "completed"}), "")
+        .call("TaskUpdate", json!({"taskId": "4", "status": "completed"}), "")
         .failed_call("Edit", json!({"file_path": "/p/refused"}), "The user said no")
         .failed_call("Bash", json!({"command": "make"}), "boom")
         .call("Bash", json!({"command": "make"}), "fine")
@@ -113,4 +113,22 @@ fn context_takes_the_hooks_input_and_leaves_its_session_out() {
     let wrapped: Value = serde_json::from_str(&hook(json!({"session_id": "starting", "cwd": "/p"}), "hook")).unwrap();
     assert_eq!(wrapped["hookSpecificOutput"]["additionalContext"], digest.trim_end());
     assert_eq!(hook(json!({"cwd": "/elsewhere"}), "text"), "");
+}
+
+#[test]
+fn a_command_that_fails_while_it_is_waited_on_has_not_passed() {
+    let (home, test) = (Home::new(), json!({"cmd": "cargo test"}));
+    Codex::new("s", "/p", 1, json!({}))
+        .user("go")
+        .call("exec_command", test.clone(), "Process exited with code 1\nOutput:\nold")
+        .call("exec_command", test, "Process running with session ID 7\nOutput:\n")
+        .reply("Waiting")
+        .call("write_stdin", json!({"session_id": 7}), "Process exited with code 101\nOutput:\nnew")
+        .reply("Still red")
+        .save(&home);
+    let failed = &home.call("get_handoff", json!({"session_id": "s"}))["failed_commands"][0];
+    assert_eq!(
+        (&failed["command"], &failed["output"], &failed["passed_later"]),
+        (&json!("cargo test"), &json!("new"), &Value::Null)
+    );
 }

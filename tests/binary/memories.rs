@@ -69,7 +69,7 @@ fn no_ref_or_link_leads_to_another_kind_of_file() {
     symlink(&agents, agents.with_file_name("CLAUDE.md")).unwrap();
     symlink(home.write(".ssh/id_ed25519", "key"), agents.with_file_name("GEMINI.md")).unwrap();
     home.write("shop/.claude/keep", "");
-    symlink(home.write("diary/monday.md", "private").parent().unwrap(), home.path().join("shop/.claude/rules"))
+    symlink(home.write("private/rules/monday.md", "private").parent().unwrap(), home.path().join("shop/.claude/rules"))
         .unwrap();
     assert_eq!(snippets(&home, json!({})), ["shared"]);
     assert!(home.error("get_session", json!({"session_id": "memory:../.ssh/id_ed25519"})).contains("memory not found"));

@@ -44,6 +44,15 @@ fn a_worktree_is_part_of_its_repository() {
     assert_eq!(each(projects, "/project_path"), [json!(repository)]);
     assert_eq!((&projects[0]["sessions"], &projects[0]["sources"]), (&json!(3), &json!(["claude", "codex"])));
     assert_eq!(projects[0]["timestamp"], "2026-03-03T12:00:02Z");
+    for folder in [&repository, &worktree] {
+        Claude::new(&folder.len().to_string(), folder)
+            .user("go")
+            .call("Edit", json!({"file_path": "a.rs"}), "")
+            .save(&home);
+    }
+    for folder in [&repository, &worktree] {
+        assert_eq!(home.call("search_sessions", json!({"file": format!("{folder}/a.rs")}))["count"], 2);
+    }
 }
 
 #[test]

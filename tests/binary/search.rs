@@ -100,8 +100,10 @@ fn our_own_lookups_and_their_results_never_match() {
         .user("<bash-input>aisessions search walrus</bash-input>")
         .user("<bash-stdout>walrus</bash-stdout>")
         .call("Bash", json!({"command": "cd aisessions && make"}), "walrus")
+        .call("Bash", json!({"command": "git commit -m \"Fix\n\naisessions finds a walrus\""}), "")
+        .call("Bash", json!({"command": "sudo aisessions search 'a walrus'"}), "")
         .save(&home);
-    assert_eq!(home.hits("walrus"), 1);
+    assert_eq!(home.hits("walrus"), 2);
 }
 
 #[test]

@@ -46,6 +46,24 @@ fn secrets_are_masked() {
         ("Server=db;Password=@;Pooling=true", "Tr0ub4dor!".to_owned()),
         ("login --password @ now", "hunter22".to_owned()),
         ("mysql -u root -p@ shop", "hunter22".to_owned()),
+        ("API key: @", random(32)),
+        ("**Password:** @", "Tr0ub4dor".to_owned()),
+        ("password: `@`", "Tr0ub4dor".to_owned()),
+        ("const apiKey =\n  \"@\";", random(32)),
+        ("SECRET_KEY = b'@'", random(32)),
+        ("JWT_SECRET=\"@\"", "my-super-secret-jwt-key".to_owned()),
+        ("OPENAI_API_KEY_PERSONAL=@", random(300)),
+        ("MAPS_KEY=@", random(32)),
+        ("DBPASS=@ run", "ab;c&d,99".to_owned()),
+        ("dbPass: \"@\"", "hunter".to_owned()),
+        ("- name: DB_PASSWORD\n  value: \"@\"", "hunter".to_owned()),
+        (r#"{"name":"API_TOKEN","value":"@"}"#, random(20)),
+        ("<password>@</password>", "hunter".to_owned()),
+        ("define('DB_PASSWORD', '@');", "hunter".to_owned()),
+        ("CREATE ROLE app WITH LOGIN PASSWORD '@';", "hunter".to_owned()),
+        ("docker login -u app -p @ host", "hunter".to_owned()),
+        ("https://x.test/a?key=@&b=1", random(32)),
+        ("curl -u admin:@ host", "correcthorse".to_owned()),
         ("curl -u admin:@ host", "Hunter22".to_owned()),
     ];
     let texts: Vec<_> = cases.iter().map(|(text, secret)| text.replacen('@', secret, 1)).collect();
@@ -71,7 +89,13 @@ fn hashes_ids_and_code_are_left_alone() {
         "https://example.com:8080/a@b and ssh://git@host/x",
         "docker run -u 1000:1000 image",
         "mysql -P3306 -p",
-        "PWD=/home/dev/shop",
+        "PWD=/home/dev/shop and pwd: /Users/dev/x",
+        "API_KEY=process.env.API_KEY",
+        "privateKey: Ed25519PrivateKey, secret: Uint8Array",
+        "SORT_KEY=created_at STORAGE_KEY = 'todos_v1' ACCESS_TOKEN = \"access_token\" TOKEN_TTL=36000000",
+        "tests pass: 42/42",
+        "find /var/lib/mysql -type f -print",
+        "if not password:\n    raise Missing",
     ]
     .map(String::from);
     assert_eq!(shown(&texts), texts);
@@ -84,12 +108,15 @@ fn a_secret_is_in_no_reply_and_matches_no_query() {
     Claude::new("s", "/p")
         .user(&straddling)
         .call("login", json!({"user": "walrus", "password": format!("my {body} (old)")}), "ok")
+        .call("fetch", json!({"url": "walrus", "headers": {"Authorization": format!("Basic {body}"), "Cookie": format!("s={body}")}}), "")
+        .call("deploy", json!({"walrus": [{"name": "DB_PASSWORD", "value": body}]}), "")
         .failed_call("Bash", json!({"command": format!("TOKEN={body} walrus")}), &straddling)
         .line(json!({"type": "ai-title", "aiTitle": straddling}))
         .save(&home);
     home.write(".claude/CLAUDE.md", &straddling);
-    let commands: [&[&str]; 7] = [
+    let commands: [&[&str]; 8] = [
         &["list"],
+        &["upload", "s", "--dry-run", "--include", "tool_input,tool_output"],
         &["search", "walrus"],
         &["show", "s", "--include", "tool_input,tool_output"],
         &["show", "s"],

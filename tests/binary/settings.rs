@@ -96,3 +96,23 @@ fn the_server_rereads_them_however_they_were_saved() {
     }
     assert_eq!(server.tool_names().len(), 8);
 }
+
+#[test]
+fn what_a_mirror_repeats_counts_once() {
+    let (home, mirror) = (Home::sample(), Home::sample());
+    let answers = || (home.call("get_stats", json!({}))["total"].clone(), home.hits("retry orders offline token"));
+    let alone = answers();
+    home.write(SETTINGS, format!("[[home]]\npath = '{}'\nhost = 'laptop'", mirror.path().display()));
+    assert_eq!(answers(), alone);
+}
+
+#[test]
+fn a_project_known_only_by_its_hash_may_be_an_excluded_one() {
+    let home = Home::new();
+    let session =
+        json!({"sessionId": "s", "projectHash": "0a1b", "messages": [{"id": "1", "type": "user", "content": "hi"}]});
+    home.write(".gemini/tmp/0a1b/chats/session-1.json", session.to_string());
+    assert_eq!(home.hits("hi"), 1);
+    home.write(SETTINGS, "exclude = ['/clients/*']");
+    assert_eq!(home.hits("hi"), 0);
+}

@@ -18,8 +18,9 @@ pub struct Decoder<'a> {
     file: &'a File,
     /// A record can be written more than once.
     seen: HashSet<u64>,
-    /// Where the prompt that follows each record is. A second one means that the first was rewound.
-    prompt_after: HashMap<u64, Seq>,
+    /// Where the turn that follows each record starts.
+    turn_after: HashMap<u64, Seq>,
+    is_chained: bool,
     /// Mid-turn prompts seen in the queue, which an attachment may repeat.
     absorbed: HashSet<u64>,
     pub custom_title: Option<String>,
@@ -70,6 +71,7 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
             }
             "system" if record.get("subtype").str() == "local_command" && self.begin(record, reading) => {
                 if let UserText::Command(command) = typed::interpret(record.get("content").str()) {
+                    self.open_turn(record, reading.seq, reading);
                     reading.emit(Body::Command(&command));
                 }
             }
@@ -94,7 +96,8 @@ impl<'a> Decoder<'a> {
             id,
             file,
             seen: HashSet::default(),
-            prompt_after: HashMap::default(),
+            turn_after: HashMap::default(),
+            is_chained: false,
             absorbed: HashSet::default(),
             custom_title: None,
             ai_title: None,
@@ -112,6 +115,7 @@ impl<'a> Decoder<'a> {
             Some(_) => Origin::Unknown,
         };
         reading.identity = Identity { key, origin };
+        self.is_chained |= record.get("parentUuid").exists();
         if reading.in_opening() {
             self.note_facts(record, forked_from, reading);
         }
@@ -146,7 +150,13 @@ impl<'a> Decoder<'a> {
             self.tool_result(block, reading);
         }
         let opens_with_result = blocks.items().next().is_some_and(|block| is_result(&block));
-        if opens_with_result || record.get("isMeta").is_true() || self.is_inline_subagent(record) {
+        if opens_with_result || self.is_inline_subagent(record) {
+            return;
+        }
+        if record.get("isMeta").is_true() {
+            if typed::is_caveat(blocks.str()) {
+                self.open_turn(record, reading.seq, reading);
+            }
             return;
         }
         if record.get("isCompactSummary").is_true() {
@@ -156,9 +166,17 @@ impl<'a> Decoder<'a> {
             reading.facts.background = true;
         }
         let seq = reading.seq;
-        if emit_typed(blocks, reading)
-            && let Some(parent) = record.get("parentUuid").text()
-            && let Some(abandoned) = self.prompt_after.insert(fingerprint(parent), seq)
+        if emit_typed(blocks, reading) {
+            self.open_turn(record, seq, reading);
+        }
+    }
+
+    /// A second turn after the same record means that the first was rewound.
+    fn open_turn(&mut self, record: Json, seq: Seq, reading: &mut Reading) {
+        let parent = record.get("parentUuid").str();
+        if let Some(abandoned) = self.turn_after.insert(fingerprint(parent), seq)
+            // In a file where no record has a parent, having none says nothing.
+            && self.is_chained
         {
             reading.sink.undo(abandoned..seq);
         }
@@ -170,7 +188,7 @@ impl<'a> Decoder<'a> {
             let (_, path) = recorded.strip_prefix("<persisted-output>")?.split_once("saved to: ")?;
             content::spilled(folder, path.lines().next()?, reading)
         });
-        let text = spilled.map_or_else(|| typed::without_reminders(&recorded), Into::into);
+        let text = spilled.map_or_else(|| typed::without_reminders(typed::report(&recorded)), Into::into);
         let (call_id, failed) = (block.get("tool_use_id").str(), block.get("is_error").is_true());
         reading.emit(Body::Output { call_id, text: &text, failed });
     }
@@ -245,18 +263,21 @@ impl<'a> Decoder<'a> {
     }
 }
 
-/// Emits the typed blocks of a user record as one prompt, and says whether there was one.
+/// Emits the typed blocks of a user record as one prompt, and says whether the user typed anything.
 fn emit_typed(blocks: Json, reading: &mut Reading) -> bool {
-    let mut typed = Vec::new();
+    let (mut typed, mut has_command) = (Vec::new(), false);
     for block in blocks.one_or_many() {
         match typed::interpret(content::block_text(block)) {
             UserText::Prompt(text) => typed.push(text),
-            UserText::Command(command) => reading.emit(Body::Command(&command)),
+            UserText::Command(command) => {
+                has_command = true;
+                reading.emit(Body::Command(&command));
+            }
             UserText::Output(text) => reading.emit(Body::Output { call_id: "", text: &text, failed: false }),
             UserText::Injected => {}
         }
     }
     let prompt = content::join(typed);
     reading.emit(Body::Prompt(&prompt));
-    !prompt.is_empty()
+    has_command || !prompt.is_empty()
 }

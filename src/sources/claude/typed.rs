@@ -20,6 +20,9 @@ const INJECTED: [&str; 13] = [
     "<tick>",
 ];
 
+/// A subagent's frame opens within this many bytes.
+const FRAME_BYTES: usize = 300;
+
 pub enum UserText<'a> {
     Prompt(Cow<'a, str>),
     /// A built-in slash command or a `!` escape, as typed.
@@ -50,6 +53,18 @@ pub fn interpret(text: &str) -> UserText<'_> {
             UserText::Prompt(without_paste_tags(typed))
         }
     }
+}
+
+/// Whether this is the note that stands before a built-in command or a `!` escape.
+pub fn is_caveat(text: &str) -> bool {
+    text.starts_with("<local-command-caveat>") || text.starts_with("Caveat: The messages below")
+}
+
+/// A subagent's report without the frame that is put around it for the model. Any other result stays as it is.
+pub fn report(result: &str) -> &str {
+    let opening = &result[..result.floor_char_boundary(FRAME_BYTES)];
+    let frame = opening.find("[Subagent hand-back]").and_then(|at| result[at..].split_once("The report follows:\n"));
+    frame.map_or(result, |(_, report)| report.rsplit_once("\nagentId: ").map_or(report, |(report, _)| report))
 }
 
 pub fn without_reminders(text: &str) -> Cow<'_, str> {

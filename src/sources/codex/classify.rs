@@ -36,6 +36,15 @@ pub fn is_noise(record_type: &[u8]) -> bool {
     )
 }
 
+/// Events, and items of `item_completed`, that only show what other records hold.
+pub fn is_copy(event_type: &str) -> bool {
+    const KNOWN: &str = "agent_message agent_reasoning agent_reasoning_raw_content context_compacted task_started \
+        task_complete turn_aborted thread_settings_applied raw_response_completed entered_review_mode exited_review_mode \
+        view_image_tool_call error AgentMessage Reasoning CommandExecution FileChange McpToolCall CollabAgentToolCall \
+        SubAgentActivity ContextCompaction EnteredReviewMode ExitedReviewMode Plan WebSearch ImageView";
+    event_type.ends_with("_begin") || event_type.ends_with("_end") || KNOWN.split(' ').any(|known| known == event_type)
+}
+
 pub fn classify(line: &[u8], prompts: Prompts) -> Option<Class> {
     let mut peek = Peek::object(line)?;
     let record_type = peek.skip_usual(["timestamp", "ordinal"])?.find("type")?.string()?;

@@ -160,7 +160,10 @@ impl<'a> Decoder<'a> {
             "thread_name_updated" => {
                 reading.facts.title = event.get("thread_name").owned().or(reading.facts.title.take());
             }
-            _ => {}
+            "item_completed" if classify::is_copy(item.get("type").str()) => {}
+            "item_completed" => reading.sink.unknown(&format!("item_completed/{}", item.get("type").str())),
+            other if classify::is_copy(other) => {}
+            other => reading.sink.unknown(&format!("event_msg/{other}")),
         }
     }
 

@@ -136,3 +136,20 @@ fn its_variable_moves_the_root() {
     let listed = Ran::of(home.command(&["list"]).env("CLAUDE_CONFIG_DIR", home.path().join("moved"))).stdout;
     assert!(listed.contains("claude:moved") && !listed.contains("default"), "{listed}");
 }
+
+#[test]
+fn a_rewind_to_the_start_or_before_a_command_is_seen_too() {
+    let home = Home::new();
+    let after = |parent: Option<&str>, text| json!({"parentUuid": parent, "type": "user", "message": {"role": "user", "content": text}});
+    Claude::new("start", "/p").user("wrong").reply("a").record(after(None, "right")).save(&home);
+    Claude::new("bang", "/p")
+        .user("a")
+        .user("wrong")
+        .record(after(Some("bang-0"), "<bash-input>ls</bash-input>"))
+        .save(&home);
+    Claude::new("flat", "/p").user("a").record(after(None, "b")).save(&home);
+    assert_eq!(home.dialogue("start"), ["user (undone): wrong", "assistant (undone): a", "user: right"]);
+    assert_eq!(home.dialogue("bang"), ["user: a", "user (undone): wrong", "user: !ls"]);
+    assert_eq!(home.dialogue("flat"), ["user: a", "user: b"]);
+    assert_eq!(home.call("get_handoff", json!({"session_id": "start"}))["goal"], "right");
+}

@@ -120,3 +120,16 @@ fn a_broken_header_does_not_hide_the_thread() {
     broken.save(&home);
     assert_eq!(home.dialogue("s"), ["user: walrus"]);
 }
+
+#[test]
+fn doctor_names_an_event_that_it_has_never_seen() {
+    let home = Home::new();
+    let item = json!({"type": "item_completed", "item": {"type": "UserMessageV9"}});
+    thread("s")
+        .user("a")
+        .reply("b")
+        .record("event_msg", json!({"type": "user_message_v9"}))
+        .record("event_msg", item)
+        .save(&home);
+    assert!(home.stdout(&["doctor"]).contains(": event_msg/user_message_v9 (1), item_completed/UserMessageV9 (1)\n"));
+}
