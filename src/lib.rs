@@ -6,6 +6,7 @@ pub mod cli;
 pub mod config_file;
 pub mod context;
 pub mod digest;
+pub mod logs;
 pub mod mcp;
 pub mod model;
 pub mod output;

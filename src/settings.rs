@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::record::proxy::Rule;
+use crate::logs::App;
 use crate::scan;
 use crate::sources::{self, Home};
 
@@ -23,6 +24,8 @@ pub struct Settings {
     pub roots: BTreeMap<String, Vec<PathBuf>>,
     /// The MCP calls that the proxy flags or blocks.
     pub deny: Vec<Rule>,
+    #[serde(rename = "app")]
+    pub apps: Vec<App>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -73,6 +76,7 @@ impl Settings {
                 "{text:?} has an escape in it. Put a Windows path in single quotes"
             );
         }
+        settings.apps.iter().try_for_each(App::check)?;
         Ok(settings)
     }
 }

@@ -12,6 +12,7 @@ mod handoff;
 mod ledger;
 mod list;
 mod login;
+mod logs;
 mod manual;
 mod memories;
 mod projects;
@@ -88,6 +89,8 @@ enum Command {
     Memories(memories::Command),
     /// Count sessions, prompts, tool calls and tokens
     Stats(stats::Command),
+    /// Search, follow and count your applications' logs
+    Logs(logs::Command),
     /// Add aisessions to your agents, or show how to
     Setup(setup::Command),
     /// Show where sessions were looked for, what could not be read, and what will be deleted
@@ -160,6 +163,7 @@ fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
         Some(Command::Projects(command)) => command.run(console()?)?,
         Some(Command::Memories(command)) => command.run(console()?)?,
         Some(Command::Stats(command)) => command.run(console()?)?,
+        Some(Command::Logs(command)) => return command.run(console()?),
         Some(Command::Setup(command)) => command.run(console()?)?,
         Some(Command::Doctor) => doctor::run(console()?)?,
         Some(Command::Browse(command)) => command.run(console()?)?,

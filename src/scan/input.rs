@@ -12,7 +12,8 @@ const DOCUMENT_LIMIT: u64 = 512 << 20;
 const EXPANSION_LIMIT: u64 = 1000;
 const EXPANSION_ALLOWANCE: u64 = 256 << 20;
 
-pub(super) enum Input {
+/// A file, read by position.
+pub enum Input {
     /// Read by position, so that threads can share one handle.
     Plain(Arc<File>),
     Compressed {
@@ -25,13 +26,17 @@ impl Input {
     /// Also gives the size on disk.
     pub fn open(path: &Path) -> io::Result<(Input, u64)> {
         let (file, bytes) = open(path)?;
-        let input = if path.extension().is_some_and(|extension| extension == "zst") {
-            let limit = bytes.saturating_mul(EXPANSION_LIMIT).saturating_add(EXPANSION_ALLOWANCE);
-            Input::Compressed { stream: Box::new(zstd::Decoder::new(file)?), limit }
-        } else {
-            Input::Plain(Arc::new(file))
+        let limit = bytes.saturating_mul(EXPANSION_LIMIT).saturating_add(EXPANSION_ALLOWANCE);
+        let input = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("zst") => Input::Compressed { stream: Box::new(zstd::Decoder::new(file)?), limit },
+            Some("gz") => Input::Compressed { stream: Box::new(flate2::read::MultiGzDecoder::new(file)), limit },
+            _ => Input::Plain(Arc::new(file)),
         };
         Ok((input, bytes))
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        matches!(self, Input::Compressed { .. })
     }
 
     /// For a compressed file, `position` must be where the last read ended.

@@ -9,7 +9,7 @@ pub mod parallel;
 mod peek;
 mod walk;
 
-pub use input::{read_bytes, read_start, read_text};
+pub use input::{Input, read_bytes, read_start, read_text};
 pub use job::{Job, Problem};
 pub use json::Json;
 pub use lines::{Line, Lines, Verdict};

@@ -56,14 +56,8 @@ pub fn secret_after(text: &str, keyword: Range<usize>) -> Option<Secret> {
             let ends = |c: char| c.is_whitespace() || "\"'`\\".contains(c) || (!is_whole_word && ",;&".contains(c));
             let range = up_to(text, start, ends);
             let is_secret = is_secret_when_bare(holds, name, &groups[0], &text[range.clone()], &text[range.end..]);
-            (
-                start..if is_secret {
-                    text[range.end..].find(ends).map_or(text.len(), |rest| range.end + rest)
-                } else {
-                    start
-                },
-                is_secret,
-            )
+            let rest = if is_secret { &text[range.end..] } else { "" };
+            (start..range.end + rest.find(ends).unwrap_or(rest.len()), is_secret)
         }
     };
     is_secret.then_some(Secret { range, kind: if holds == Holds::Password { "password" } else { "assigned secret" } })
@@ -71,12 +65,22 @@ pub fn secret_after(text: &str, keyword: Range<usize>) -> Option<Secret> {
 
 /// For an argument of a tool call.
 pub fn is_secret_field(name: &str, value: &str) -> bool {
-    let is_header = ["authorization", "proxy-authorization", "cookie"].iter().any(|it| name.eq_ignore_ascii_case(it));
     let last_word = || value.rsplit(' ').next().unwrap_or(value);
-    (is_header && value.len() >= 8 && !is_placeholder(last_word()))
-        || (name.len() <= NAME_LIMIT
-            && names::has_keyword(name)
-            && names::classify(name).is_some_and(|holds| is_secret_when_quoted(holds, name, value)))
+    (is_header(name) && value.len() >= 8 && !is_placeholder(last_word()))
+        || classify_field(name).is_some_and(|holds| is_secret_when_quoted(holds, name, value))
+}
+
+/// Whether a field of this name is meant for a secret, whatever it holds.
+pub fn is_secret_name(name: &str) -> bool {
+    is_header(name) || classify_field(name).is_some_and(|holds| holds != Holds::AnyKey)
+}
+
+fn is_header(name: &str) -> bool {
+    names::is_in("authorization proxy-authorization cookie set-cookie", name)
+}
+
+fn classify_field(name: &str) -> Option<Holds> {
+    (name.len() <= NAME_LIMIT && names::has_keyword(name)).then(|| names::classify(name))?
 }
 
 /// A variable, a template or an example, where a secret would stand.

@@ -8,6 +8,7 @@ mod triggers;
 
 use std::borrow::Cow;
 
+pub use assignments::is_secret_name;
 pub use controls::{without_controls, without_escapes};
 pub use secrets::{Secret, find_secrets, may_be_secret};
 

@@ -1,6 +1,6 @@
 //! Finding and ranking sessions by what was said in them. Nothing here knows an agent or a reply.
 
-mod anchors;
+pub(crate) mod anchors;
 mod clause;
 mod collect;
 mod escapes;

@@ -7,6 +7,7 @@ mod faults;
 mod files;
 mod handoff;
 mod install;
+mod logs;
 mod mcp;
 mod memories;
 mod pages;
