@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::record::proxy::Rule;
 use crate::logs::App;
+use crate::record::proxy::Rule;
 use crate::scan;
 use crate::sources::{self, Home};
 

@@ -16,6 +16,8 @@ pub const IMAGE: &str = "[image]";
 /// Borrows from the record being decoded, so a reader copies only what it keeps.
 pub struct Message<'a> {
     pub seq: Seq,
+    /// About how many bytes of conversation come before it. Only a read of the whole session knows.
+    pub position: u64,
     pub time: Option<Time>,
     pub identity: Identity,
     pub body: Body<'a>,

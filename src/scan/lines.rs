@@ -60,10 +60,13 @@ pub struct Verdict {
 #[derive(Default)]
 struct Kept {
     bytes: Vec<u8>,
-    lines: Vec<(u64, Range<usize>, bool)>,
+    /// Each without its bytes, with its length and the weight before it.
+    lines: Vec<(Line<'static>, usize, u64)>,
     weight: u64,
 }
 
+/// Takes a line, and the weight of those passed before it.
+type Each<'a> = dyn FnMut(Line, u64) -> ControlFlow<()> + 'a;
 type Sieve<'a> = dyn Fn(&[u8]) -> Verdict + Sync + 'a;
 
 impl<'a> Lines<'a> {
@@ -125,7 +128,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Gives `each` the remaining lines that `sieve` keeps, in order, and returns the weight of those passed.
-    pub fn sift(&mut self, sieve: &Sieve, each: &mut dyn FnMut(Line) -> ControlFlow<()>) -> io::Result<u64> {
+    pub fn sift(&mut self, sieve: &Sieve, each: &mut Each) -> io::Result<u64> {
         // Many reads stop early, so threads only join once this one has gone some way.
         let alone_until = self.offset + CHUNK;
         let is_large = self.known_end().is_some_and(|end| end > self.offset + PARALLEL_FROM);
@@ -133,12 +136,12 @@ impl<'a> Lines<'a> {
         while !is_large || self.offset < alone_until {
             let Some(line) = self.next_line()? else { return Ok(weight) };
             let verdict = sieve(line.bytes);
-            weight += verdict.weight;
-            if verdict.keep && each(line).is_break() {
+            if verdict.keep && each(line, weight).is_break() {
                 return Ok(weight);
             }
+            weight += verdict.weight;
         }
-        Ok(weight + self.sift_in_parallel(sieve, each)?)
+        self.sift_in_parallel(sieve, each, weight)
     }
 
     /// Whether `test` holds for any block of the remaining lines. It moves nothing on, and so can't rule out a
@@ -193,18 +196,22 @@ impl<'a> Lines<'a> {
         if chunk.start > 0 { self.skip_line() } else { Ok(()) }
     }
 
-    fn sift_in_parallel(&mut self, sieve: &Sieve, each: &mut dyn FnMut(Line) -> ControlFlow<()>) -> io::Result<u64> {
+    fn sift_in_parallel(&mut self, sieve: &Sieve, each: &mut Each, mut weight: u64) -> io::Result<u64> {
         let Input::Plain(file) = &self.input else { return Ok(0) };
         let (path, job, size, end) = (self.path, self.job, self.size, self.size.min(self.end));
         let sift_chunk = |start: u64| Lines::over(Input::Plain(file.clone()), size, path, job).keep(start, end, sieve);
         let starts: Vec<u64> = (self.offset..end).step_by(CHUNK as usize).collect();
-        let (mut ready, mut weight) = (Vec::<Kept>::new(), 0);
+        let mut ready = Vec::<Kept>::new();
         // One wave of chunks is decoded here while other threads sift the next.
         for wave in starts.chunks(rayon::current_num_threads() * 2).chain([&[][..]]) {
             let mut next = Ok(Vec::new());
             let flow = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| next = wave.par_iter().map(|&start| sift_chunk(start)).collect());
-                ready.iter().inspect(|kept| weight += kept.weight).flat_map(Kept::lines).try_for_each(&mut *each)
+                ready.iter().try_for_each(|kept| {
+                    kept.lines().try_for_each(|(line, before)| each(line, weight + before))?;
+                    weight += kept.weight;
+                    ControlFlow::Continue(())
+                })
             });
             if flow.is_break() || job.is_cancelled() {
                 break;
@@ -221,11 +228,15 @@ impl<'a> Lines<'a> {
         let mut kept = Kept::default();
         while let Some(line) = self.next_line()? {
             let verdict = sieve(line.bytes);
-            kept.weight += verdict.weight;
             if verdict.keep {
-                kept.lines.push((line.offset, kept.bytes.len()..kept.bytes.len() + line.bytes.len(), line.terminated));
+                kept.lines.push((
+                    Line { offset: line.offset, bytes: &[], terminated: line.terminated },
+                    line.bytes.len(),
+                    kept.weight,
+                ));
                 kept.bytes.extend_from_slice(line.bytes);
             }
+            kept.weight += verdict.weight;
         }
         Ok(kept)
     }
@@ -306,11 +317,10 @@ impl Drop for Lines<'_> {
 }
 
 impl Kept {
-    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.lines.iter().map(|(offset, range, terminated)| Line {
-            offset: *offset,
-            bytes: &self.bytes[range.clone()],
-            terminated: *terminated,
+    fn lines(&self) -> impl Iterator<Item = (Line<'_>, u64)> {
+        let mut rest = &self.bytes[..];
+        self.lines.iter().filter_map(move |(line, length, before)| {
+            Some((Line { bytes: rest.split_off(..*length)?, ..*line }, *before))
         })
     }
 }

@@ -7,7 +7,7 @@ use super::lookups::Lookups;
 use super::query::Found;
 use super::{Scan, Search};
 use crate::catalog::{Gathered, Outline};
-use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq, Time};
+use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq};
 use crate::scan::Job;
 use crate::scrub::Scrub;
 use crate::sources::{Prefilter, Sink, Span, Transcript, Want};
@@ -16,13 +16,16 @@ use crate::sources::{Prefilter, Sink, Span, Transcript, Want};
 pub type Scanned<'a> = Gathered<'a, Tally>;
 
 /// How often one term is in one message. The text is not kept: only the few messages shown are read again.
+/// A common word has a million of these, so the fields are narrow.
 #[derive(Clone, Copy)]
 pub struct Tally {
     pub seq: Seq,
     pub key: u64,
-    pub time: Time,
-    pub length: u32,
-    pub count: u32,
+    pub position: u32,
+    /// Since the epoch.
+    pub seconds: u32,
+    pub length: u16,
+    pub count: u16,
     pub term: u8,
     pub kind: Kind,
     pub origin: Origin,
@@ -97,8 +100,13 @@ impl Collector<'_> {
             && self.scan.conversation_kinds().has(Kind::Title)
             && is_title_in_period(title, &facts, transcript, self.scan.search, job)
         {
-            let message =
-                Message { seq: 0, time: facts.started, identity: Identity::ORIGINAL, body: Body::Reply(title) };
+            let message = Message {
+                seq: 0,
+                position: 0,
+                time: facts.started,
+                identity: Identity::ORIGINAL,
+                body: Body::Reply(title),
+            };
             self.count(&message, Kind::Title);
         }
         Some(facts)
@@ -112,24 +120,16 @@ impl Collector<'_> {
         }
         let text = searchable(&message.body, search.scrub);
         search.query.find(&text, search.scrub, wanted, &mut self.found);
-        let length = text.len().try_into().unwrap_or(u32::MAX);
+        let length = text.len().try_into().unwrap_or(u16::MAX);
         if self.found.is_empty() {
             return;
         }
-        let (seq, key, time, origin) =
-            (message.seq, message.key(), message.time.unwrap_or(Time(0)), message.identity.origin);
-        for same in self.found.chunk_by(|a, b| a.term == b.term) {
-            let term = same[0].term;
-            self.tallies.push(Tally {
-                seq,
-                key,
-                time,
-                length,
-                count: same.len() as u32,
-                term: term as u8,
-                kind,
-                origin,
-            });
+        let (seq, key, origin) = (message.seq, message.key(), message.identity.origin);
+        let position = message.position.try_into().unwrap_or(u32::MAX);
+        let seconds = message.time.and_then(|time| (time.0 / 1000).try_into().ok()).unwrap_or(0);
+        for same in self.found.chunk_by(|a, b| a.term == b.term).flat_map(|same| same.chunks(u16::MAX.into())) {
+            let (term, count) = (same[0].term, same.len() as u16);
+            self.tallies.push(Tally { seq, key, position, seconds, length, count, term: term as u8, kind, origin });
             if kind != Kind::ToolOutput && origin != Origin::Copied && self.counted & (1 << term) == 0 {
                 self.counted |= 1 << term;
                 scan.sessions_with[term].fetch_add(1, Relaxed);

@@ -1,4 +1,4 @@
-//! Scoring: BM25 of the session, plus BM25 of its best message.
+//! Scoring: BM25 of the best passage, plus half that of the whole session.
 
 use bm25::{Embedding, Scorer, TokenEmbedding};
 
@@ -12,6 +12,11 @@ const K1: f32 = 1.2;
 const SESSION_B: f32 = 0.75;
 const MESSAGE_B: f32 = 0.3;
 const TYPICAL_MESSAGE: f32 = 300.0;
+const SESSION_SHARE: f32 = 0.5;
+/// A question and its answer often hold different terms, so a passage is the messages that start within this many
+/// bytes of conversation.
+const PASSAGE_BYTES: u32 = 1000;
+const PASSAGE_MESSAGES: usize = 12;
 /// The latest match gains this share of its score, and one a half-life older gains half of that.
 const RECENCY_BOOST: f32 = 0.02;
 const HALF_LIFE: f32 = 30.0 * Time::DAY as f32;
@@ -62,20 +67,20 @@ pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool
 
     let mut term_hits = vec![0; terms];
     let mut ranked = Vec::new();
-    for (place, Scanned { transcript, facts, items: tallies }) in sessions.into_iter().enumerate() {
+    for (place, Scanned { transcript, facts, items: mut tallies }) in sessions.into_iter().enumerate() {
         let has = |term: usize| tallies.iter().any(|tally| usize::from(tally.term) == term);
         if tallies.is_empty() || (0..terms).any(|term| query.terms[term].is_required() && !has(term)) {
             continue;
         }
         tallies.iter().for_each(|tally| term_hits[usize::from(tally.term)] += u64::from(tally.count));
-        let (best, hits) = best_messages(&tallies, &rarities);
+        let (best, hits) = best_passage(&mut tallies, &rarities);
         ranked.push(Ranked {
             transcript,
             facts,
-            score: scorer.score(&place, &whole_query).unwrap_or(0.0) + best,
+            score: best + SESSION_SHARE * scorer.score(&place, &whole_query).unwrap_or(0.0),
             occurrences: tallies.iter().map(|tally| u64::from(tally.count)).sum(),
             hits,
-            latest: tallies.iter().map(|tally| tally.time).max().unwrap_or(Time(0)),
+            latest: Time(tallies.iter().map(|tally| i64::from(tally.seconds) * 1000).max().unwrap_or(0)),
         });
     }
     // Age is counted from the latest match and not from now, so the order is the same on every run.
@@ -97,25 +102,49 @@ fn rarities(sessions: &[Scanned], terms: usize) -> Vec<f32> {
     (0..terms).map(rarity).collect()
 }
 
-fn best_messages(tallies: &[Tally], rarities: &[f32]) -> (f32, Vec<Hit>) {
-    let score = |tally: &Tally| {
-        rarities[usize::from(tally.term)]
-            * saturated(weighted_count(tally), tally.length as f32 / TYPICAL_MESSAGE, MESSAGE_B)
-    };
-    let messages = tallies.chunk_by(|a, b| (a.seq, a.kind) == (b.seq, b.kind));
-    let mut scored: Vec<(f32, Hit)> =
-        messages.map(|same| (same.iter().map(score).sum(), Hit { seq: same[0].seq, kind: same[0].kind })).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    (scored.first().map_or(0.0, |best| best.0), scored.into_iter().take(HITS_KEPT).map(|(_, hit)| hit).collect())
+/// The passage's score, and the best messages: that passage's best, and then the best of all others.
+fn best_passage(tallies: &mut [Tally], rarities: &[f32]) -> (f32, Vec<Hit>) {
+    tallies.sort_by_key(|tally| (tally.kind != Kind::Title, tally.seq));
+    let weight = |tally: &Tally| saturated(weighted_count(tally), f32::from(tally.length) / TYPICAL_MESSAGE, MESSAGE_B);
+    let weights: Vec<(usize, f32)> = tallies.iter().map(|tally| (usize::from(tally.term), weight(tally))).collect();
+    let mut rest = &weights[..];
+    let messages: Vec<(&Tally, &[(usize, f32)])> = tallies
+        .chunk_by(|a, b| (a.seq, a.kind) == (b.seq, b.kind))
+        .filter_map(|same| Some((&same[0], rest.split_off(..same.len())?)))
+        .collect();
+
+    let (mut best, mut passage, mut sums) = (0.0, 0..0, vec![0.0; rarities.len()]);
+    for (first, (opening, _)) in messages.iter().enumerate() {
+        let is_near = |(tally, _): &&(&Tally, _)| tally.position.saturating_sub(opening.position) <= PASSAGE_BYTES;
+        let near =
+            &messages[first..first + messages[first..].iter().take(PASSAGE_MESSAGES).take_while(is_near).count()];
+        sums.fill(0.0);
+        near.iter().flat_map(|(_, weights)| *weights).for_each(|(term, weight)| sums[*term] += weight);
+        let score: f32 = sums.iter().zip(rarities).map(|(sum, rarity)| rarity * saturated(*sum, 1.0, 0.0)).sum();
+        if score > best {
+            (best, passage) = (score, first..first + near.len());
+        }
+    }
+
+    let scores: Vec<f32> =
+        messages.iter().map(|(_, weights)| weights.iter().map(|(term, it)| rarities[*term] * it).sum()).collect();
+    let mut shown: Vec<usize> = Vec::new();
+    for among in [passage].into_iter().chain(std::iter::repeat_n(0..messages.len(), HITS_KEPT - 1)) {
+        shown.extend(
+            among.rev().filter(|place| !shown.contains(place)).max_by(|a, b| scores[*a].total_cmp(&scores[*b])),
+        );
+    }
+    (best, shown.into_iter().map(|place| Hit { seq: messages[place].0.seq, kind: messages[place].0.kind }).collect())
 }
 
 fn weighted_count(tally: &Tally) -> f32 {
     let weight = match tally.kind {
-        Kind::Title | Kind::User | Kind::Assistant => 1.0,
+        Kind::Title => 2.0,
+        Kind::User | Kind::Assistant => 1.0,
         Kind::Thinking | Kind::ToolInput => 0.7,
-        Kind::ToolOutput => 0.3,
+        Kind::ToolOutput => 0.6,
     };
-    weight * tally.count as f32
+    weight * f32::from(tally.count)
 }
 
 /// BM25's weight for a term. `length` is relative to the typical one.

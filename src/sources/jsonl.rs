@@ -104,10 +104,13 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
         };
         // A compressed file cannot skip, but it need not parse what it passes on the way.
         let mut last_lines = LastLines::default();
-        let length = lines.sift(&sieve, &mut |line| match want.span {
+        let length = lines.sift(&sieve, &mut |line, passed| match want.span {
             Span::From(seq) if base + line.offset + (line.bytes.len() as u64) < seq => ControlFlow::Continue(()),
             Span::Ending(bytes) if is_compressed => last_lines.push(line, bytes),
-            _ => decode(line, decoder, reading),
+            _ => {
+                reading.position = reading.facts.length + passed;
+                decode(line, decoder, reading)
+            }
         })?;
         if last_lines.has_dropped {
             decoder.jumped();

@@ -11,6 +11,7 @@ const OPENING_MESSAGES: u32 = 16;
 const FIRST_LINE_BYTES: usize = 8 << 10;
 /// A longer record is mostly an image, a file or a signature, and adds no more to the conversation's length.
 const WEIGHT_LIMIT: usize = 4000;
+const LEAST_WEIGHT: usize = 100;
 const TYPICAL_MESSAGE_BYTES: u64 = 4096;
 
 #[derive(Clone, Copy)]
@@ -85,6 +86,7 @@ pub(super) struct Reading<'a> {
     pub sink: &'a mut dyn Sink,
     /// The place, time and identity of the record being decoded. Its messages take them in turn.
     pub seq: Seq,
+    pub position: u64,
     pub time: Option<Time>,
     pub identity: Identity,
     record_seq: Seq,
@@ -110,7 +112,7 @@ impl<'a> Want<'a> {
 
     /// `envelope` is about how many bytes of such a record are not conversation.
     pub(super) fn judge(&self, class: Class, raw: &[u8], envelope: usize) -> Verdict {
-        let weight = raw.len().min(WEIGHT_LIMIT).saturating_sub(envelope) as u64;
+        let weight = raw.len().min(WEIGHT_LIMIT).saturating_sub(envelope).max(LEAST_WEIGHT) as u64;
         let (keep, weight) = match class {
             Class::Noise => (false, 0),
             Class::Structure => (true, 0),
@@ -134,7 +136,18 @@ impl<F: FnMut(&Message)> Sink for F {
 
 impl<'a> Reading<'a> {
     pub fn new(want: Want<'a>, sink: &'a mut dyn Sink, job: &'a Job, facts: Facts) -> Reading<'a> {
-        Reading { want, job, facts, sink, seq: 0, time: None, identity: Identity::ORIGINAL, record_seq: 0, messages: 0 }
+        Reading {
+            want,
+            job,
+            facts,
+            sink,
+            seq: 0,
+            position: 0,
+            time: None,
+            identity: Identity::ORIGINAL,
+            record_seq: 0,
+            messages: 0,
+        }
     }
 
     /// Until the first prompt every record that may matter is parsed, whatever the caller wants.
@@ -151,8 +164,14 @@ impl<'a> Reading<'a> {
     /// Weighs a record, and says whether to parse it.
     pub fn admits(&mut self, class: Class, raw: &[u8], envelope: usize) -> bool {
         let verdict = self.want.judge(class, raw, envelope);
-        self.facts.length += verdict.weight;
+        self.pass(verdict.weight);
         verdict.keep || (self.in_opening() && class != Class::Noise)
+    }
+
+    /// Moves on to a record of this weight.
+    pub fn pass(&mut self, weight: u64) {
+        self.position = self.facts.length;
+        self.facts.length += weight;
     }
 
     pub fn start_record(&mut self, seq: Seq) {
@@ -171,7 +190,13 @@ impl<'a> Reading<'a> {
         self.observe(&body);
         if self.wants(body.kind()) {
             let key = self.identity.key.map(|key| fingerprint((key, seq - self.record_seq)));
-            self.sink.message(&Message { seq, time: self.time, identity: Identity { key, ..self.identity }, body });
+            self.sink.message(&Message {
+                seq,
+                position: self.position,
+                time: self.time,
+                identity: Identity { key, ..self.identity },
+                body,
+            });
         }
     }
 

@@ -46,7 +46,7 @@ pub fn folder(home: &Home) -> PathBuf {
 pub fn headings(transcript: &Transcript, job: &Job) -> Vec<Heading> {
     let (mut found, mut damaged) = (Vec::new(), 0);
     let read = Lines::open(&transcript.path, job).and_then(|mut lines| {
-        lines.sift(&|line| Verdict { keep: !line.trim_ascii().is_empty(), weight: 0 }, &mut |line| {
+        lines.sift(&|line| Verdict { keep: !line.trim_ascii().is_empty(), weight: 0 }, &mut |line, _| {
             match peek(line.bytes).filter(|_| line.terminated) {
                 Some((started, failed)) => found.push(Heading { seq: line.offset, started, failed }),
                 None => {

@@ -172,3 +172,11 @@ fn the_snippet_is_around_the_densest_match() {
     let snippet = reply["matches"][0]["snippet"].as_str().unwrap();
     assert!(snippet.contains("walrus met a heron") && snippet.starts_with("...") && snippet.len() <= 310, "{snippet}");
 }
+
+#[test]
+fn terms_in_neighbouring_messages_beat_the_same_terms_far_apart() {
+    let (home, filler) = (Home::new(), "and so on ".repeat(300));
+    Claude::new("near", "/p").on(1).user("walrus").reply("heron").reply(&filler).save(&home);
+    Claude::new("far", "/p").on(9).user("walrus").reply(&filler).reply("heron").save(&home);
+    assert_eq!(found(&home, json!({"query": "walrus heron"})), ["near", "far"]);
+}

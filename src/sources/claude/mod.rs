@@ -133,7 +133,7 @@ fn own_summary(summaries: Vec<(String, String)>, path: &Path, job: &Job) -> io::
 fn find_records(path: &Path, needles: &[&str], job: &Job, mut each: impl FnMut(Json)) -> io::Result<()> {
     let finders: Vec<_> = needles.iter().filter(|needle| !needle.is_empty()).map(Finder::new).collect();
     let sieve = |line: &[u8]| Verdict { keep: finders.iter().any(|finder| finder.find(line).is_some()), weight: 0 };
-    Lines::open(path, job)?.sift(&sieve, &mut |line| {
+    Lines::open(path, job)?.sift(&sieve, &mut |line, _| {
         json::parse(line.bytes, &mut each);
         ControlFlow::Continue(())
     })?;

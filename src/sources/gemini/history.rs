@@ -59,7 +59,7 @@ impl History {
     pub fn replay(self, decoder: &mut Decoder, path: &Path, reading: &mut Reading) {
         let mut damaged = 0;
         for (place, version) in self.messages.iter().enumerate() {
-            reading.facts.length += version.weight;
+            reading.pass(version.weight);
             let (seq, later) = (place as Seq * STRIDE, (self.messages.len() - place - 1) as u64);
             let is_covered = place < OPENING || reading.want.span.covers(seq..seq + STRIDE, later);
             if reading.facts.project.is_some() && (!is_covered || reading.is_done()) {

@@ -64,7 +64,7 @@ fn the_newest_store_of_a_session_wins() {
         [(5, "assistant", reply), (2, "user", json!({"text": "in version 2"})), (3, "system", json!({"text": "x"}))]
     {
         open.execute(
-            "INSERT INTO session_message VALUES (?1, ?2, ?3, ?1, 1000, ?4)",
+            "INSERT INTO session_message VALUES ('m' || ?1, ?2, ?3, ?1, 1000, ?4)",
             params![seq, id, kind, data.to_string()],
         )
         .unwrap();
