@@ -147,7 +147,9 @@ fn output_cannot_forge_a_command() {
 #[test]
 fn resizing_and_job_control_work() {
     with_shells(SHELLS, |home, shell| {
-        home.write("job", "trap 'stty size' WINCH; trap 'echo woken' CONT; echo begun; while :; do read line; done");
+        // A signal that comes just before `read` would wait for a line, so the job spins instead.
+        let resize = r#"trap 'resized=1' WINCH; echo begun; until [ "$resized" ]; do :; done; echo "$(stty size)""#;
+        home.write("job", format!("{resize}; while read line; do echo \"got $line\"; done"));
         let mut terminal = Terminal::record(home, shell);
         terminal.press("sh job\r");
         terminal.expect("begun");
@@ -156,7 +158,9 @@ fn resizing_and_job_control_work() {
         terminal.press("\x1a");
         terminal.expect(PROMPT);
         terminal.press("fg\r");
-        terminal.expect("woken");
+        terminal.expect("sh job");
+        terminal.press("woken\n");
+        terminal.expect("got woken");
         terminal.press("\x03");
         terminal.expect(PROMPT);
         assert_eq!(terminal.exit(7).code(), Some(7));

@@ -1,0 +1,182 @@
+//! The lines of a file, through one reused buffer.
+
+mod sift;
+
+use std::cell::RefCell;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use memchr::{memchr, memrchr};
+pub use sift::Verdict;
+
+use super::Job;
+use super::input::Input;
+
+const LINE_LIMIT: usize = 128 << 20;
+/// Small enough to stay in the processor's cache between the read and the search.
+const BLOCK: usize = 128 << 10;
+/// Many reads want only a file's first or last lines, so blocks start small and grow.
+const FIRST_BLOCK: usize = 8 << 10;
+
+thread_local! {
+    static SPARE_BUFFERS: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
+}
+
+pub struct Lines<'a> {
+    path: &'a Path,
+    job: &'a Job,
+    input: Input,
+    /// The size on disk when the file was opened.
+    size: u64,
+    buffer: Vec<u8>,
+    /// The part of `buffer` that has been read and not yet given out.
+    unread: Range<usize>,
+    /// Where `unread` starts in the file.
+    offset: u64,
+    /// Lines that start here or later are left out.
+    end: u64,
+    block: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub offset: u64,
+    /// Without the line feed.
+    pub bytes: &'a [u8],
+    /// False for a last line with no line feed, which its writer may not have finished.
+    pub terminated: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn open(path: &'a Path, job: &'a Job) -> io::Result<Lines<'a>> {
+        let (input, size) = Input::open(path)?;
+        Ok(Lines::over(input, size, path, job))
+    }
+
+    pub fn path(&self) -> &'a Path {
+        self.path
+    }
+
+    /// Where the next line starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// Where the lines end, if that is known without reading them.
+    pub fn known_end(&self) -> Option<u64> {
+        matches!(self.input, Input::Plain(_)).then(|| self.size.min(self.end))
+    }
+
+    pub fn stop_at(&mut self, end: u64) {
+        self.end = end;
+    }
+
+    /// Moves on to the line that holds the byte at `target`. It never moves back, and a compressed file stays put.
+    pub fn skip_to(&mut self, target: u64) -> io::Result<()> {
+        let Some(mut cursor) = self.known_end().map(|end| end.min(target)) else { return Ok(()) };
+        let mut window = [0; 4096];
+        while cursor > self.offset {
+            let start = cursor.saturating_sub(window.len() as u64).max(self.offset);
+            let filled = self.input.read_at(&mut window[..(cursor - start) as usize], start)?;
+            if let Some(newline) = memrchr(b'\n', &window[..filled]) {
+                self.jump(start + newline as u64 + 1);
+                break;
+            }
+            cursor = start;
+        }
+        Ok(())
+    }
+
+    pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+        let mut searched = 0;
+        while self.offset < self.end {
+            if let Some(found) = memchr(b'\n', &self.buffer[self.unread.start + searched..self.unread.end]) {
+                return Ok(Some(self.take(searched + found, true)));
+            }
+            searched = self.unread.len();
+            if searched > LINE_LIMIT {
+                self.job.warn(format_args!("line skipped: over the limit of {} MB", LINE_LIMIT >> 20), self.path);
+                self.skip_line()?;
+                searched = 0;
+            } else if self.fill()? == 0 {
+                return Ok((searched > 0).then(|| self.take(searched, false)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn over(input: Input, size: u64, path: &'a Path, job: &'a Job) -> Lines<'a> {
+        let buffer = SPARE_BUFFERS.with_borrow_mut(Vec::pop).unwrap_or_default();
+        Lines { path, job, input, size, buffer, unread: 0..0, offset: 0, end: u64::MAX, block: FIRST_BLOCK }
+    }
+
+    fn jump(&mut self, offset: u64) {
+        (self.offset, self.unread, self.block) = (offset, 0..0, FIRST_BLOCK);
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        self.unread.start += bytes;
+        self.offset += bytes as u64;
+    }
+
+    fn take(&mut self, length: usize, terminated: bool) -> Line<'_> {
+        let (start, offset) = (self.unread.start, self.offset);
+        self.advance(length + usize::from(terminated));
+        let bytes = &self.buffer[start..start + length];
+        Line { offset, bytes: bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), terminated }
+    }
+
+    /// Drops the rest of the current line without holding it.
+    fn skip_line(&mut self) -> io::Result<()> {
+        while self.offset < self.end {
+            let newline = memchr(b'\n', &self.buffer[self.unread.clone()]);
+            self.advance(newline.map_or(self.unread.len(), |at| at + 1));
+            if newline.is_some() || self.fill()? == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self) -> io::Result<usize> {
+        let held = self.unread.len();
+        let position = self.offset + held as u64;
+        if self.job.is_cancelled() {
+            self.end = 0;
+            self.unread = 0..0;
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        // What is appended during the read waits for the next call, so a busy writer cannot keep this one going.
+        if matches!(self.input, Input::Plain(_)) && position >= self.size {
+            return Ok(0);
+        }
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..held;
+        }
+        if self.buffer.len() < held + self.block {
+            self.buffer.resize(held + self.block, 0);
+        }
+        let read = self.input.read_at(&mut self.buffer[held..held + self.block], position)?;
+        // PowerShell saves text as UTF-16, in which a line feed is not one byte.
+        if position == 0 && read > 1 && self.buffer.starts_with(b"\xFF\xFE") && self.known_end().is_some() {
+            self.input =
+                Input::Compressed { stream: Box::new(io::Cursor::new(super::read_text(self.path)?)), limit: u64::MAX };
+            return self.fill();
+        }
+        self.job.count_read(read);
+        self.unread.end += read;
+        self.block = BLOCK.min(2 * self.block);
+        Ok(read)
+    }
+}
+
+impl Drop for Lines<'_> {
+    fn drop(&mut self) {
+        // One giant line must not stay in a long-running server's memory.
+        if self.buffer.capacity() <= 32 * BLOCK {
+            SPARE_BUFFERS.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.buffer)));
+        }
+    }
+}
