@@ -147,6 +147,7 @@ class Writer:
             self.save(f"{storage}/message/{session}/{message}.json", iter([json.dumps(header, indent=2)]), start)
             for place, part in enumerate(parts):
                 self.save(f"{storage}/part/{message}/{place}.json", iter([json.dumps(part, indent=2)]), start)
+        os.utime(self.home / storage / "message" / session, (start + 3600, start + 3600))
 
     def opencode_database(self, size: int, version: int) -> None:
         """As in real ones, three quarters of it is the `event` table."""

@@ -8,6 +8,9 @@ use rayon::prelude::*;
 use super::Job;
 use crate::model::Time;
 
+/// Below this depth, threads share the walk. The walker's own threads take longer to start than most walks do.
+const SHARED_FROM: usize = 2;
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub path: PathBuf,
@@ -26,31 +29,41 @@ impl Entry {
 ///
 /// `wanted` sees the name of each file, and of the file that a link leads to, so that a link cannot pass off
 /// another kind of file as a transcript.
-pub fn walk(root: &Path, depth: usize, job: &Job, wanted: impl Fn(&str) -> bool) -> Vec<Entry> {
-    let is_wanted = |path: &Path| path.file_name().is_some_and(|name| wanted(&name.to_string_lossy()));
-    let mut paths = Vec::new();
-    for step in ignore::WalkBuilder::new(root).standard_filters(false).follow_links(true).max_depth(Some(depth)).build()
-    {
-        match step {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) && is_wanted(entry.path()) => {
-                if !entry.path_is_symlink() || fs::canonicalize(entry.path()).is_ok_and(|target| is_wanted(&target)) {
-                    paths.push(entry.into_path());
-                }
-            }
-            Ok(_) => {}
-            Err(error) => report(&error, root, job),
-        }
-        if job.is_cancelled() {
-            return Vec::new();
-        }
+pub fn walk(root: &Path, depth: usize, job: &Job, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Entry> {
+    let (mut paths, branches) = list(root, depth.min(SHARED_FROM), job, &wanted);
+    if depth > SHARED_FROM {
+        paths.par_extend(branches.par_iter().flat_map_iter(|branch| list(branch, depth - SHARED_FROM, job, &wanted).0));
     }
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     let describe = |path: PathBuf| {
         let metadata = fs::metadata(&path).inspect_err(|error| job.warn_io(error, &path)).ok()?;
         let modified = metadata.modified().map_or(Time(i64::MAX), Time::from);
-        (metadata.len() > 0).then_some(Entry { path, bytes: metadata.len(), modified })
+        (metadata.len() > 0 && !job.is_cancelled()).then_some(Entry { path, bytes: metadata.len(), modified })
     };
     paths.into_par_iter().with_min_len(64).filter_map(describe).collect()
+}
+
+/// The wanted files down to `depth`, and the folders at that depth.
+fn list(root: &Path, depth: usize, job: &Job, wanted: &dyn Fn(&str) -> bool) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let is_wanted = |path: &Path| path.file_name().is_some_and(|name| wanted(&name.to_string_lossy()));
+    let (mut files, mut branches) = (Vec::new(), Vec::new());
+    let steps =
+        ignore::WalkBuilder::new(root).standard_filters(false).follow_links(true).max_depth(Some(depth)).build();
+    for step in steps.take_while(|_| !job.is_cancelled()) {
+        match step {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) && is_wanted(entry.path()) => {
+                if !entry.path_is_symlink() || fs::canonicalize(entry.path()).is_ok_and(|target| is_wanted(&target)) {
+                    files.push(entry.into_path());
+                }
+            }
+            Ok(entry) if entry.depth() == depth && entry.file_type().is_some_and(|kind| kind.is_dir()) => {
+                branches.push(entry.into_path())
+            }
+            Ok(_) => {}
+            Err(error) => report(&error, root, job),
+        }
+    }
+    (files, branches)
 }
 
 /// The folders directly inside `root`, in order of name.

@@ -36,14 +36,19 @@ pub fn secret_after(text: &str, keyword: Range<usize>) -> Option<Secret> {
     let next = after.iter().take(NAME_LIMIT).find(|byte| !b" \t\\\"'`]*".contains(byte))?;
     let is_followed =
         matches!(next, b':' | b'=' | b'>') || (names::is_variable(name) && matches!(next, b',' | b'\r' | b'\n'));
+    // As in `set API_TOKEN …` or a `.netrc`, where only a value that is no word at all tells.
+    let word = || {
+        after.strip_prefix(b" ").map(|_| &text[up_to(text, end + 1, |c| c.is_whitespace() || "\"'`\\,;".contains(c))])
+    };
+    let is_spaced = (name.contains('_') || name.len() >= "password".len()) && word().is_some_and(is_no_word);
     let in_address = || (name == "key" && before.ends_with(['?', '&'])).then_some(Holds::AnyKey);
-    let holds = (is_flag || is_followed).then(|| names::classify(name).or_else(in_address))??;
+    let holds = (is_flag || is_followed || is_spaced).then(|| names::classify(name).or_else(in_address))??;
 
     let groups = SEPARATOR.captures(&after[..after.len().min(NAME_LIMIT)])?;
     let (has, start) = (|group| groups.name(group).is_some(), end + groups[0].len());
     let is_tag = has("tag") && before.ends_with('<');
     let (range, is_secret) = match quoted(text, start) {
-        _ if (has("flag") && !is_flag) || (has("tag") && !is_tag) => return None,
+        _ if (has("flag") && !is_flag && !is_spaced) || (has("tag") && !is_tag) => return None,
         _ if has("argument") && !before.ends_with("('") && !before.ends_with("(\"") => return None,
         _ if is_tag => Some(up_to(text, start, |c| c == '<' || c == '\n'))
             .map(|it| (it.clone(), is_secret_when_quoted(holds, name, &text[it])))?,
@@ -135,13 +140,17 @@ fn is_secret_when_quoted(holds: Holds, name: &str, value: &str) -> bool {
     let value = &value[..value.floor_char_boundary(JUDGED)];
     let has_space = value.contains(char::is_whitespace);
     let is_chosen = names::is_variable(name) || names::words(name).contains(&"secret".to_owned());
+    let is_phrase = names::is_variable(name) && name.contains("SECRET") && !names::has_keyword(value);
     !is_placeholder(value)
         && !is_location(value)
         && !repeats_name(name, value)
         && match holds {
             // A label or an error message names the thing itself.
             Holds::Password => value.len() >= 3 && !(has_space && value.to_ascii_lowercase().contains("password")),
-            Holds::Token => value.len() >= 8 && !has_space && (is_chosen || looks_random(value) || is_long_word(value)),
+            Holds::Token => {
+                value.len() >= 8
+                    && if has_space { is_phrase } else { is_chosen || looks_random(value) || is_long_word(value) }
+            }
             Holds::AnyKey => !has_space && is_generated(value),
         }
 }
@@ -189,6 +198,10 @@ fn is_secret_when_bare(holds: Holds, name: &str, separator: &[u8], value: &str, 
 
 fn is_identifier(word: &str) -> bool {
     word.trim_end_matches(|c: char| c.is_ascii_digit()).bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+}
+
+fn is_no_word(text: &str) -> bool {
+    text.len() >= 8 && !text.contains(['-', '_', '(', '.', ':']) && looks_random(text) && !is_identifier(text)
 }
 
 /// Such as `Uint8Array`.

@@ -108,13 +108,20 @@ pub fn find_secrets(text: &str) -> Vec<Secret> {
 }
 
 /// False only if no secret overlaps any of the ranges. It reads no more than the lines that they are on, and the
-/// one before each, where a name may be.
+/// one before where that may hold the name of a value on this one.
 pub fn may_be_secret(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> bool {
     let mut clear = 0..0;
     for range in ranges {
         // What is known to be clear is not read again, so that a long line with many matches costs it only once.
         let known = if clear.start <= range.start { clear.end.min(range.start) } else { 0 };
-        let start = memrchr_iter(b'\n', &text.as_bytes()[known..range.start]).nth(1).map_or(known, |at| known + at);
+        let mut starts = memrchr_iter(b'\n', &text.as_bytes()[known..range.start]).map(|at| known + at + 1);
+        let is_value = |line: &usize| {
+            ["\"", "'", "`", "\\", "b", "r", "u", "value"]
+                .iter()
+                .any(|it| text[*line..].trim_ascii_start().starts_with(it))
+        };
+        let start =
+            starts.next().and_then(|line| if is_value(&line) { starts.next() } else { Some(line) }).unwrap_or(known);
         if !triggered_in(text, start..range.end).is_empty() {
             return true;
         }

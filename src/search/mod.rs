@@ -14,6 +14,7 @@ mod touches;
 mod words;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 pub use prefilter::AnyTerm;
@@ -23,7 +24,7 @@ pub use snippet::Snippet;
 pub use touches::{FileQuery, Touched, Toucher};
 
 use crate::catalog::Projects;
-use crate::model::{Kind, Kinds, Period, Time};
+use crate::model::{Facts, Kind, Kinds, Period, Time};
 use crate::scan::{Job, parallel};
 use crate::scrub::Scrub;
 use crate::sources::Transcript;
@@ -48,9 +49,15 @@ pub struct Results<'a> {
     pub term_hits: Vec<u64>,
     /// Whether each term was looked for in tool output.
     pub in_output: Vec<bool>,
-    pub sessions_searched: usize,
+    pub searched: Searched,
+}
+
+/// All the sessions in scope, matching or not.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Searched {
+    pub sessions: usize,
     pub earliest: Option<Time>,
-    /// Those of the local sessions searched.
+    /// Those of the local sessions.
     pub projects: Projects,
 }
 
@@ -67,13 +74,25 @@ impl Search<'_> {
         let prefilter =
             prefilter::ForScan { scan: &scan, terms: self.query.prefilter()?, lookups: lookups::Mentions::new() };
         let order = scan_order(transcripts);
-        let scanned = parallel::filter_map(&order, job, |transcript| collect::read(transcript, &scan, &prefilter, job));
+        let searched = Mutex::<Searched>::default();
+        let matching = parallel::filter_map(&order, job, |transcript| {
+            let scanned = collect::read(transcript, &scan, &prefilter, job)?;
+            searched.lock().unwrap_or_else(PoisonError::into_inner).add(transcript, &scanned.facts);
+            Some(scanned).filter(|scanned| !scanned.items.is_empty())
+        });
+        let searched = searched.into_inner().unwrap_or_else(PoisonError::into_inner);
         let in_output: Vec<bool> = (0..self.query.terms.len()).map(|term| scan.reaches_output(term)).collect();
-        let (sessions_searched, earliest) = (scanned.len(), scanned.iter().filter_map(|it| it.facts.started).min());
-        let local = scanned.iter().filter(|it| it.transcript.host.is_none());
-        let projects = local.filter_map(|it| it.facts.project.clone()).collect();
-        let (sessions, term_hits) = rank::rank(scanned, self.query, &in_output);
-        Ok(Results { sessions, term_hits, in_output, sessions_searched, earliest, projects })
+        let (sessions, term_hits) = rank::rank(matching, searched.sessions, self.query, &in_output);
+        Ok(Results { sessions, term_hits, in_output, searched })
+    }
+}
+
+impl Searched {
+    fn add(&mut self, transcript: &Transcript, facts: &Facts) {
+        self.sessions += 1;
+        self.earliest = self.earliest.into_iter().chain(facts.started).min();
+        let project = facts.project.as_ref().filter(|it| transcript.host.is_none() && !self.projects.contains(*it));
+        self.projects.extend(project.cloned());
     }
 }
 

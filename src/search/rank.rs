@@ -38,8 +38,13 @@ pub struct Hit {
     pub kind: Kind,
 }
 
-/// Also gives the occurrences of each term.
-pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool]) -> (Vec<Ranked<'a>>, Vec<u64>) {
+/// `total` counts the sessions that don't match too. Also gives the occurrences of each term.
+pub fn rank<'a>(
+    mut sessions: Vec<Scanned<'a>>,
+    total: usize,
+    query: &Query,
+    in_output: &[bool],
+) -> (Vec<Ranked<'a>>, Vec<u64>) {
     // Tool output was searched for some terms that then turned out to be common.
     for session in &mut sessions {
         session.items.retain(|tally| tally.kind != Kind::ToolOutput || in_output[usize::from(tally.term)]);
@@ -59,10 +64,11 @@ pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool
             present.map(|(index, count)| TokenEmbedding { index, value: saturated(count, length, SESSION_B) });
         scorer.upsert(&place, Embedding(weights.collect()));
     }
+    (sessions.len()..total).for_each(|place| scorer.upsert(&place, Embedding(Vec::new())));
     let asking = |indexes: std::ops::Range<usize>| {
         Embedding(indexes.map(|index| TokenEmbedding { index, value: 1.0 }).collect())
     };
-    let rarities = rarities(&sessions, terms);
+    let rarities = rarities(&sessions, total, terms);
     let whole_query = asking(0..terms);
 
     let mut term_hits = vec![0; terms];
@@ -93,11 +99,11 @@ pub fn rank<'a>(mut sessions: Vec<Scanned<'a>>, query: &Query, in_output: &[bool
 }
 
 /// Each term's inverse frequency over sessions, as the scorer has it.
-fn rarities(sessions: &[Scanned], terms: usize) -> Vec<f32> {
+fn rarities(sessions: &[Scanned], total: usize, terms: usize) -> Vec<f32> {
     let rarity = |term: usize| {
         let holders =
             sessions.iter().filter(|it| it.items.iter().any(|it| usize::from(it.term) == term)).count() as f32;
-        (1.0 + (sessions.len() as f32 - holders + 0.5) / (holders + 0.5)).ln()
+        (1.0 + (total as f32 - holders + 0.5) / (holders + 0.5)).ln()
     };
     (0..terms).map(rarity).collect()
 }

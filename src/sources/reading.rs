@@ -100,8 +100,12 @@ impl Span<'_> {
             Span::Whole | Span::Opening => true,
             Span::From(seq) => seq < seqs.end,
             Span::At(wanted) => wanted.iter().any(|seq| seqs.contains(seq)),
-            Span::Ending(bytes) => later <= bytes / TYPICAL_MESSAGE_BYTES,
+            Span::Ending(bytes) => later <= Span::messages_in(bytes),
         }
+    }
+
+    pub(super) fn messages_in(bytes: u64) -> u64 {
+        bytes / TYPICAL_MESSAGE_BYTES
     }
 }
 

@@ -106,6 +106,18 @@ impl<'a> Lines<'a> {
         Ok(None)
     }
 
+    /// For a file that is one long document: moves past `used` bytes, and gives the rest of what has been read with at
+    /// least as much again after it. `None` at the end.
+    pub fn next_stretch(&mut self, used: usize) -> io::Result<Option<&[u8]>> {
+        self.advance(used);
+        let held = self.unread.len();
+        if held >= LINE_LIMIT {
+            return Err(io::Error::other(format!("a record is over the limit of {} MB", LINE_LIMIT >> 20)));
+        }
+        while self.fill()? > 0 && self.unread.len() < LINE_LIMIT.min(2 * held) {}
+        Ok((self.unread.len() > held).then(|| &self.buffer[self.unread.clone()]))
+    }
+
     fn over(input: Input, size: u64, path: &'a Path, job: &'a Job) -> Lines<'a> {
         let buffer = SPARE_BUFFERS.with_borrow_mut(Vec::pop).unwrap_or_default();
         Lines { path, job, input, size, buffer, unread: 0..0, offset: 0, end: u64::MAX, block: FIRST_BLOCK }

@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use memchr::memmem;
 
 use super::decode::Decoder;
-use super::document;
+use super::document::Splitter;
 use crate::model::{Kinds, Seq, fingerprint};
-use crate::scan::{self, Json, Line, Lines, Peek, json};
+use crate::scan::{Json, Line, Lines, Peek, json};
 use crate::sources::jsonl::{self, DAMAGED};
 use crate::sources::reading::{Class, Reading, Span};
 
@@ -21,7 +21,6 @@ const STRIDE: Seq = 1000;
 const ENVELOPE: usize = 150;
 /// The first messages are always kept, since the first prompt is among them.
 const OPENING: usize = 8;
-const OPENING_BYTES: usize = 256 << 10;
 
 pub struct History {
     has_spills: bool,
@@ -48,7 +47,7 @@ impl History {
         let (mut lines, mut damaged) = (Lines::open(path, reading.job)?, 0);
         while let Some(line) = lines.next_line()? {
             damaged += u64::from(!self.add_line(line, reading));
-            if reading.want.span == Span::Opening && self.messages.len() > OPENING && reading.facts.project.is_some() {
+            if self.has_opening(reading) {
                 break;
             }
         }
@@ -74,18 +73,21 @@ impl History {
     }
 
     fn add_document(&mut self, path: &Path, reading: &mut Reading) -> io::Result<()> {
-        let is_opening = reading.want.span == Span::Opening && reading.facts.project.is_some();
-        let start = if is_opening { scan::read_start(path, OPENING_BYTES)? } else { Vec::new() };
-        let whole;
-        let mut document = document::split(&start);
-        if document.messages.len() <= OPENING && !document.is_whole {
-            whole = scan::read_text(path)?;
-            document = document::split(whole.as_bytes());
-            reading.job.warn_times(DAMAGED, path, u64::from(!document.is_whole));
+        let (mut file, mut splitter, mut used) = (Lines::open(path, reading.job)?, Splitter::default(), 0);
+        while let Some(text) = file.next_stretch(used)? {
+            used = splitter.take(text, &mut |message| self.put(message, true, reading));
+            if self.has_opening(reading) {
+                return Ok(());
+            }
         }
-        document.messages.iter().for_each(|message| self.put(message, true, reading));
-        set_title(document.title, reading);
+        reading.job.warn_times(DAMAGED, path, u64::from(!splitter.is_whole()));
+        set_title(splitter.title, reading);
         Ok(())
+    }
+
+    /// Whether only the opening is wanted, and it has been read.
+    fn has_opening(&self, reading: &Reading) -> bool {
+        reading.want.span == Span::Opening && self.messages.len() > OPENING && reading.facts.project.is_some()
     }
 
     /// Says whether the line was sound, as far as it was parsed.
@@ -114,7 +116,7 @@ impl History {
                 reading.sink.undo(place as Seq * STRIDE..self.messages.len() as Seq * STRIDE);
             }
         } else if set.get("messages").exists() {
-            document::split(raw).messages.iter().for_each(|message| self.put(message, false, reading));
+            Splitter::default().take(raw, &mut |message| self.put(message, false, reading));
         } else if !set.exists() && !record.get("sessionId").exists() && !record.get("$patch").exists() {
             reading.sink.unknown(record.entries().next().map_or("", |(key, _)| key));
         }
@@ -134,9 +136,22 @@ impl History {
         }
         let class = peek.and_then(|peek| self.classify(peek, raw)).unwrap_or(Class::Unknown);
         let verdict = reading.want.judge(class, raw, ENVELOPE);
-        // Where the project is unknown, any call may reveal it.
-        let keep = verdict.keep || (class != Class::Noise && (place < OPENING || reading.facts.project.is_none()));
+        let keep = if place < OPENING || reading.facts.project.is_none() {
+            // Where the project is unknown, any call may reveal it.
+            verdict.keep || class != Class::Noise
+        } else {
+            let seq = place as Seq * STRIDE;
+            verdict.keep && reading.want.span.covers(seq..seq + STRIDE, 0)
+        };
         self.messages[place] = Version { raw: if keep { raw.to_vec() } else { Vec::new() }, weight: verdict.weight };
+        // What has fallen out of the ending need not be held.
+        if let Span::Ending(bytes) = reading.want.span
+            && let Some(old) = place.checked_sub(Span::messages_in(bytes) as usize + 1)
+            && old >= OPENING
+            && reading.facts.project.is_some()
+        {
+            self.messages[old].raw = Vec::new();
+        }
     }
 
     fn classify(&self, mut peek: Peek, raw: &[u8]) -> Option<Class> {

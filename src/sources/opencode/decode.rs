@@ -30,6 +30,8 @@ pub struct Decoder<'a, 'r> {
     /// The message before is a `!` escape, whose command this one holds.
     follows_escape: bool,
     escape_seen: bool,
+    /// The current message has shown that it is the model's.
+    is_in_step: bool,
     /// The typed parts of the current message.
     prompt: Vec<String>,
     damaged: u64,
@@ -61,6 +63,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
             parts: 0,
             follows_escape: false,
             escape_seen: false,
+            is_in_step: false,
             prompt,
             damaged: 0,
         }
@@ -70,7 +73,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
     pub fn next_message(&mut self, id: &str, time: Time) -> bool {
         self.flush_prompt();
         self.follows_escape = std::mem::take(&mut self.escape_seen);
-        (self.messages, self.parts) = (self.messages + 1, 0);
+        (self.messages, self.parts, self.is_in_step) = (self.messages + 1, 0, false);
         let reading = &mut *self.reading;
         reading.start_record(self.messages * STRIDE);
         if self.reverted == Some(id) {
@@ -112,12 +115,17 @@ impl<'a, 'r> Decoder<'a, 'r> {
         self.reading.seq = self.messages * STRIDE + (self.parts * 2).min(STRIDE - 2);
         self.parts += 1;
         let class = match Peek::object(raw).and_then(|mut peek| peek.find("type")?.string()) {
+            Some(b"text") if self.is_in_step => Class::Holds(Kinds::ASSISTANT),
             // A prompt is made of all its message's parts, so none of them can be left out.
             Some(b"text" | b"file") => Class::Unknown,
             Some(b"reasoning") => Class::Holds(Kinds::THINKING),
             Some(b"tool") if self.follows_escape || is_spilled(raw) => Class::Unknown,
             Some(b"tool") => Class::Holds(Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT),
-            Some(b"step-start" | b"step-finish" | b"patch" | b"snapshot") => Class::Noise,
+            Some(b"step-start") => {
+                self.is_in_step = true;
+                Class::Noise
+            }
+            Some(b"step-finish" | b"patch" | b"snapshot") => Class::Noise,
             _ => Class::Unknown,
         };
         self.reading.admits(class, raw, ENVELOPE)

@@ -23,7 +23,7 @@ pub fn search(query: &Query, transcripts: Vec<&Transcript>, arguments: &Argument
     let is_open = arguments.session_id.is_none() && arguments.file.is_none() && kinds.is_none();
     let mut memories = Vec::new();
     if is_open && arguments.paging.offset() == 0 {
-        let matching = list_memories::matching(catalog, &results.projects, &arguments.scope, Some(query))?;
+        let matching = list_memories::matching(catalog, &results.searched.projects, &arguments.scope, Some(query))?;
         memories = list_memories::describe(&matching[..matching.len().min(MEMORIES_SHOWN)], Some(query), context);
     }
     let room = room(arguments, context).saturating_sub(json::size(&memories));
@@ -39,8 +39,8 @@ pub fn search(query: &Query, transcripts: Vec<&Transcript>, arguments: &Argument
         total_hits: results.term_hits.iter().sum(),
         terms: query.labels().map(label).zip(results.term_hits.iter().map(|&hits| hits.into())).collect(),
         searched: Searched {
-            sessions: results.sessions_searched,
-            back_to: results.earliest.max(period.since),
+            sessions: results.searched.sessions,
+            back_to: results.searched.earliest.max(period.since),
             kinds: Kind::ALL.into_iter().filter(|kind| kinds.unwrap_or(Kinds::CONVERSATION).has(*kind)).collect(),
             tool_output_for: rare.map(|(text, _)| label(text)).collect(),
         },

@@ -29,7 +29,7 @@ pub fn fast_path_is_exact(home: &Path, query: &Query, kinds: Option<Kinds>) -> u
             .iter()
             .map(|it| (it.transcript.id.clone(), it.score, it.occurrences, it.hits.clone()))
             .collect();
-        (ranked, results.term_hits, results.in_output, results.sessions_searched)
+        (ranked, results.term_hits, results.in_output, results.searched.sessions)
     });
     assert_eq!(fast, plain, "{:?} in {kinds:?}", query.labels().collect::<Vec<_>>());
     fast.1.iter().sum()
