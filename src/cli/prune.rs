@@ -1,6 +1,7 @@
 //! `aisessions prune`
 
 use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -23,6 +24,12 @@ pub struct Command {
     yes: bool,
 }
 
+struct Recording {
+    path: PathBuf,
+    bytes: u64,
+    ended: Time,
+}
+
 impl Command {
     pub fn run(self, home: &Home) -> Result<()> {
         let limit = Period::parse(Some(&self.older_than), None, Time::now()).ok().and_then(|period| period.since);
@@ -36,7 +43,7 @@ impl Command {
         }
         let mut out = std::io::stdout();
         for file in &old {
-            let (time, bytes) = (text::minute(file.modified), text::bytes(file.bytes));
+            let (time, bytes) = (text::minute(file.ended), text::bytes(file.bytes));
             writeln!(out, "{time} {bytes:>9}  {}", without_controls(&file.path.to_string_lossy()))?;
         }
         let is_confirmed =
@@ -48,7 +55,7 @@ impl Command {
         // An open terminal may have added to one while the question waited.
         let mut doomed = recordings_before(limit, home);
         doomed.retain(|file| old.binary_search_by(|shown| shown.path.as_os_str().cmp(file.path.as_os_str())).is_ok());
-        for Entry { path, .. } in &doomed {
+        for Recording { path, .. } in &doomed {
             std::fs::remove_file(path).with_context(|| format!("{} could not be deleted", path.display()))?;
         }
         Ok(writeln!(out, "Deleted {}.", total(&doomed))?)
@@ -56,17 +63,22 @@ impl Command {
 }
 
 /// Only what the terminal recorder wrote, whatever else has been put or linked in its folder.
-fn recordings_before(limit: Time, home: &Home) -> Vec<Entry> {
+fn recordings_before(limit: Time, home: &Home) -> Vec<Recording> {
     let is_recording = |file: &Entry| {
         let start = scan::read_start(&file.path, 256).unwrap_or_default();
         start.starts_with(b"{\"v\":") && Peek::object(&start).is_some_and(|mut peek| peek.find("exit_code").is_some())
     };
     let mut files = scan::walk(&terminal::folder(home), 1, &Job::default(), |name| name.ends_with(".jsonl"));
-    files.retain(|file| file.modified < limit && !file.path.is_symlink() && is_recording(file));
-    files
+    files.retain(|file| !file.path.is_symlink() && is_recording(file));
+    // The file's own time is that of a copy or a restore.
+    let if_old = |Entry { path, bytes, .. }| {
+        let ended = terminal::last_end(&path, &Job::default()).filter(|ended| *ended < limit)?;
+        Some(Recording { path, bytes, ended })
+    };
+    files.into_iter().filter_map(if_old).collect()
 }
 
-fn total(files: &[Entry]) -> String {
+fn total(files: &[Recording]) -> String {
     let bytes = text::bytes(files.iter().map(|file| file.bytes).sum());
     format!("{} ({bytes})", text::count(files.len() as u64, "recording"))
 }

@@ -13,7 +13,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub struct Background<T> {
     /// `None` is the end.
     queue: Sender<Option<T>>,
-    finished: Mutex<Receiver<()>>,
+    /// Has a message when an item has been done, and closes at the end.
+    progress: Mutex<Receiver<()>>,
 }
 
 impl<T: Send + 'static> Background<T> {
@@ -24,17 +25,17 @@ impl<T: Send + 'static> Background<T> {
             signal_hook::consts::SIGXFSZ,
             std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
         );
-        let ((queue, items), (running, finished)) = (mpsc::channel(), mpsc::channel());
+        let ((queue, items), (done, progress)) = (mpsc::channel(), mpsc::sync_channel(1));
         let started = std::thread::Builder::new().spawn(move || {
-            let _running = running;
             for item in items.into_iter().map_while(|item| item) {
                 work(item).unwrap_or_else(|error| complain(&error));
+                let _ = done.try_send(());
             }
         });
         if let Err(error) = started {
             complain(&error.into());
         }
-        Background { queue, finished: Mutex::new(finished) }
+        Background { queue, progress: Mutex::new(progress) }
     }
 
     /// Never waits.
@@ -42,10 +43,10 @@ impl<T: Send + 'static> Background<T> {
         let _ = self.queue.send(Some(item));
     }
 
-    /// Waits for what has been sent so far.
+    /// Waits for what has been sent so far, however long the queue is.
     pub fn finish(&self) {
         let _ = self.queue.send(None);
-        let _ = self.finished.lock().map(|finished| finished.recv_timeout(PATIENCE));
+        let _ = self.progress.lock().map(|progress| while progress.recv_timeout(PATIENCE).is_ok() {});
     }
 }
 

@@ -1,7 +1,7 @@
 //! What `aisessions shell` recorded: a session is one terminal's commands in one folder.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::reading::Reading;
 use super::recorded::{self, Format};
@@ -75,6 +75,18 @@ pub fn command_at<T>(transcript: &Transcript, seq: Seq, job: &Job, take: impl Fn
     let taken = json::parse(lines.next_line().ok()??.bytes, |record| take(Command::of(record)));
     job.warn_times(jsonl::DAMAGED, &transcript.path, taken.is_none().into());
     taken
+}
+
+/// When the last command in a recording ended. `None` if it cannot be read, or a whole record in it has no time.
+pub fn last_end(path: &Path, job: &Job) -> Option<Time> {
+    let (mut lines, mut last) = (Lines::open(path, job).ok()?, None);
+    while let Some(line) = lines.next_line().ok()? {
+        let end = |record: Json| Some(record.get("started").time()?.plus(Command::of(record).duration_ms));
+        if let Some(end) = json::parse(line.bytes, end) {
+            last = last.max(Some(end?));
+        }
+    }
+    last
 }
 
 fn peek(line: &[u8]) -> Option<(Time, bool)> {

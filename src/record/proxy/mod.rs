@@ -5,6 +5,7 @@
 pub mod counterparty;
 pub mod http;
 mod labels;
+mod launcher;
 mod message;
 mod rules;
 pub mod stdio;

@@ -102,6 +102,11 @@ impl Tap {
                 for listed in result.get::<Vec<Value>>("tools").unwrap_or_default() {
                     state.tools.extend(listed["name"].as_str().map(|name| (name.to_owned(), Tool::of(&listed))));
                 }
+                // The host need not wait for the listing before it calls.
+                let State { calls, tools, .. } = &mut *state;
+                for call in calls.values_mut().filter(|call| call.event.action == Action::Unknown) {
+                    self.judge(&mut call.event, tools);
+                }
             }
             if is_own {
                 state.own_page = Some(result.text("nextCursor"));
@@ -162,13 +167,9 @@ impl Tap {
             self.list_tools(&meta, send)?;
         }
         let mut state = self.state();
-        let listed = state.tools.get(&event.tool).map(|tool| tool.action);
-        event.action = listed.unwrap_or_default();
         let client = || meta.object(&format!("{META_PREFIX}clientInfo")).text("name").or(state.client.clone());
         event.agent = event.agent.or_else(client);
-        let assume_worst = is_uncertain && listed.is_none();
-        let rule = self.rules.iter().find(|rule| rule.denies(&event) || (assume_worst && rule.hangs_on_action(&event)));
-        (event.rule, event.flagged) = (rule.map(Rule::to_string), rule.is_some() && !self.enforce);
+        let rule = self.judge(&mut event, &state.tools);
 
         let goes_on = params.has("inputResponses") || params.has("requestState");
         let earlier = state.paused.iter().rposition(|call| goes_on && call.event.tool == event.tool);
@@ -186,6 +187,16 @@ impl Tap {
         };
         unanswerable.into_iter().for_each(|call| self.fail(call, "no reply"));
         Ok(None)
+    }
+
+    /// Gives the event its action and its rule. A tool that is not listed may have any action.
+    fn judge(&self, event: &mut Event, tools: &HashMap<String, Tool>) -> Option<&Rule> {
+        let listed = tools.get(&event.tool).map(|tool| tool.action);
+        event.action = listed.unwrap_or_default();
+        let possible = || self.rules.iter().find(|rule| listed.is_none() && rule.hangs_on_action(event));
+        let rule = self.rules.iter().find(|rule| rule.denies(event)).or_else(possible);
+        (event.rule, event.flagged) = (rule.map(Rule::to_string), rule.is_some() && !self.enforce);
+        rule
     }
 
     /// Asks the server itself, in the era of the call whose `_meta` is given.

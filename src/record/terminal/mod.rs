@@ -6,6 +6,7 @@
 //! ```
 
 mod capture;
+mod echo;
 mod markers;
 mod relay;
 mod screen;
@@ -39,7 +40,8 @@ pub fn run(shell: &Shell, home: &Home) -> Result<ExitCode> {
     let start = || {
         let nonce = super::random_id()?;
         let (command, hooks) = shell.with_hooks(&nonce)?;
-        anyhow::Ok((Session::new(home, hooks), Relay::start(command)?, nonce))
+        let echo = echo::Echo::default();
+        anyhow::Ok((Session::new(home, hooks, echo.clone()), Relay::start(command, echo)?, nonce))
     };
     match start() {
         Ok((mut session, relay, nonce)) => {

@@ -12,11 +12,14 @@ use std::thread::{self, JoinHandle};
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, getpid, kill_process};
-use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr, tcsetwinsize, ttyname};
+use rustix::termios::{
+    LocalModes, OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr, tcsetwinsize, ttyname,
+};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
 
 use super::RECORDED_TERMINAL;
+use super::echo::Echo;
 use super::markers::{Piece, Splitter};
 use super::session::Session;
 
@@ -41,7 +44,7 @@ pub fn name_of(terminal: impl AsFd) -> io::Result<OsString> {
 }
 
 impl Relay {
-    pub fn start(mut command: Command) -> Result<Relay> {
+    pub fn start(mut command: Command, echo: Echo) -> Result<Relay> {
         let (pty, pts) = pty_process::blocking::open()?;
         let (pty, settings) = (File::from(OwnedFd::from(pty)), tcgetattr(io::stdin())?);
         let signals = Signals::new([SIGCHLD, SIGWINCH, SIGHUP, SIGTERM, SIGINT, SIGQUIT])?;
@@ -55,7 +58,7 @@ impl Relay {
 
         let _raw_mode = RawMode::enter(settings)?;
         let shell = pty_process::blocking::Command::from(command).spawn(pts)?;
-        thread::spawn(move || forward_keys(keyboard, for_keys));
+        thread::spawn(move || forward_keys(keyboard, for_keys, &echo));
         let supervisor = thread::spawn(move || {
             let _running = running;
             supervise(shell, signals, &for_size)
@@ -83,9 +86,10 @@ impl Relay {
             allowance = allowance.saturating_sub(if has_ended { length } else { 0 });
             splitter.split(&buffer[..length], |piece| match piece {
                 Piece::Output(bytes) => {
+                    // First, or a key pressed in answer would seem to have come before these bytes.
+                    session.output(bytes);
                     // If the terminal has gone, the thread that reads keys hangs up.
                     let _ = self.screen.write_all(bytes);
-                    session.output(bytes);
                 }
                 Piece::Marker(marker) => session.marker(marker),
             });
@@ -94,12 +98,17 @@ impl Relay {
     }
 }
 
-/// Keys go straight to the shell. No other code sees them.
-fn forward_keys(mut keyboard: File, mut pty: File) {
+/// Keys go straight to the shell. Only those that the terminal will show are noted, until it has.
+fn forward_keys(mut keyboard: File, mut pty: File, echo: &Echo) {
     let mut keys = [0; 4096];
     loop {
         match keyboard.read(&mut keys) {
-            Ok(length @ 1..) => drop(pty.write_all(&keys[..length])),
+            Ok(length @ 1..) => {
+                if tcgetattr(&pty).is_ok_and(|settings| settings.local_modes.contains(LocalModes::ECHO)) {
+                    echo.expect(&keys[..length]);
+                }
+                let _ = pty.write_all(&keys[..length]);
+            }
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             _ => break,
         }

@@ -5,6 +5,7 @@ use std::time::Instant;
 use tempfile::TempDir;
 
 use super::capture::Capture;
+use super::echo::Echo;
 use super::markers::Marker;
 use super::screen::{self, Size};
 use super::store::{Step, Store};
@@ -17,6 +18,7 @@ const ECHO_LIMIT: usize = 256 << 10;
 pub struct Session {
     store: Background<Step>,
     running: Option<(Instant, Capture)>,
+    keys: Echo,
     /// What has been shown since the last command ended. It is never stored.
     echo: Vec<u8>,
     /// Where bash's prompt ends in `echo`.
@@ -30,12 +32,13 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(home: &Home, hooks: TempDir) -> Session {
+    pub fn new(home: &Home, hooks: TempDir, keys: Echo) -> Session {
         let mut store = Store::new(home);
         let store = Background::start(move |step| store.take(step));
         Session {
             store,
             running: None,
+            keys,
             echo: Vec::new(),
             input_at: None,
             next_number: None,
@@ -45,8 +48,9 @@ impl Session {
     }
 
     pub fn output(&mut self, bytes: &[u8]) {
+        let printed = self.keys.strip(bytes);
         match &mut self.running {
-            Some((_, capture)) => capture.push(bytes),
+            Some((_, capture)) => capture.push(&printed),
             None if self.echo.len() < ECHO_LIMIT => self.echo.extend_from_slice(bytes),
             None => {}
         }

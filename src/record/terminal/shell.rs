@@ -49,11 +49,20 @@ impl Shell {
         };
         let mut command = self.plain();
         match self.dialect {
+            // A login bash ignores `--rcfile`. In POSIX mode it reads `$ENV` and nothing else, unless it is Apple's.
+            Dialect::Bash
+                if self.is_login && !(cfg!(target_os = "macos") && self.program == Path::new("/bin/bash")) =>
+            {
+                let own = std::env::var_os("ENV").map(|own| quote(Path::new(&own))).transpose()?;
+                let restore = own.map_or("unset ENV".to_owned(), |own| format!("ENV={own}"));
+                let path = write("rc", &[&restore, BASH_LEAVE_POSIX, BASH_PROFILE, BASH_HOOKS].join("\n"))?;
+                command = Command::new(&self.program);
+                command.args(["--posix", "-l"]).env("ENV", path);
+            }
             Dialect::Bash => {
-                // A login bash would ignore `--rcfile`, so the file reads the profile in its place.
                 let startup = if self.is_login { BASH_PROFILE } else { BASH_RC };
                 command = Command::new(&self.program);
-                command.arg("--rcfile").arg(write("rc", &format!("{startup}\n{}", include_str!("hooks/bash.sh")))?);
+                command.arg("--rcfile").arg(write("rc", &[startup, BASH_HOOKS].join("\n"))?);
             }
             Dialect::Zsh => {
                 write(".zshenv", include_str!("hooks/zsh.zsh"))?;
@@ -69,6 +78,11 @@ impl Shell {
     }
 }
 
+const BASH_HOOKS: &str = include_str!("hooks/bash.sh");
+/// The option alone leaves some of the mode's defaults behind.
+const BASH_LEAVE_POSIX: &str = "set +o posix; shopt -u inherit_errexit 2>/dev/null
+if [[ ${HISTFILE-} == ~/.sh_history ]] && ! printenv HISTFILE >/dev/null; then HISTFILE=~/.bash_history; fi
+if [[ ${MAILCHECK-} == 600 ]] && ! printenv MAILCHECK >/dev/null; then MAILCHECK=60; fi";
 const BASH_RC: &str = "if [ -r ~/.bashrc ]; then . ~/.bashrc; fi";
 const BASH_PROFILE: &str = "if [ -r /etc/profile ]; then . /etc/profile; fi
 if [ -r ~/.bash_profile ]; then . ~/.bash_profile

@@ -7,13 +7,23 @@ use serde_json::{Value, json};
 
 use super::pty::Terminal;
 use super::{call, converse, lines};
-use crate::support::{Claude, Home, Server, each, files_in};
+use crate::support::{Claude, Home, Ran, Server, each, files_in};
 
 /// Each command is its minute, its text, its status and its output.
 fn save(home: &Home, id: &str, folder: &str, commands: &[(u32, &str, i32, &str)]) {
     let record = |&(minute, command, exit_code, output): &(u32, &str, i32, &str)| {
         json!({"v": 1, "started": format!("2026-03-01T10:{minute:02}:00.000Z"), "duration_ms": 5, "exit_code": exit_code,
                "folder": folder, "git_branch": null, "command": command, "output": output})
+    };
+    home.write(format!(".aisessions/terminal/{id}.jsonl"), lines(&commands.iter().map(record).collect::<Vec<_>>()));
+}
+
+/// Each command is how many minutes ago it started, its text and its status.
+fn save_recent(home: &Home, id: &str, folder: &str, commands: &[(i64, &str, i32)]) {
+    let record = |&(minutes, command, exit_code): &(i64, &str, i32)| {
+        let started = (chrono::Utc::now() - chrono::Duration::minutes(minutes)).to_rfc3339();
+        json!({"v": 1, "started": started, "duration_ms": 5, "exit_code": exit_code, "folder": folder,
+               "git_branch": null, "command": command, "output": ""})
     };
     home.write(format!(".aisessions/terminal/{id}.jsonl"), lines(&commands.iter().map(record).collect::<Vec<_>>()));
 }
@@ -94,8 +104,10 @@ fn prune_deletes_only_old_recordings_and_only_when_told() {
     Claude::new("agent", "/work/shop").user("hello").save(&home);
     converse(&home, &[], &[call(1, "x")]);
     home.write(".aisessions/terminal/notes.jsonl", "{\"mine\":true}\n");
+    save_recent(&home, "aaaa", "/work/shop", &[(60 * 24 * 50, "make", 0), (1, "./deploy", 2)]);
+    // The files' own times say the opposite of their commands'.
     let before = files_in(home.path());
-    for file in before.iter().filter(|file| !file.ends_with("aaaa.jsonl")) {
+    for file in before.iter().filter(|file| !file.ends_with("bbbb.jsonl")) {
         File::open(file).unwrap().set_modified(SystemTime::now() - Duration::from_secs(40 * 86_400)).unwrap();
     }
     let preview = home.stdout(&["prune", "--older-than", "30d"]);
@@ -109,4 +121,18 @@ fn prune_deletes_only_old_recordings_and_only_when_told() {
         assert_eq!(files_in(home.path()).len(), before.len() - deleted);
     }
     assert_eq!(listed(&home, json!({})), ["./deploy", "make"]);
+}
+
+#[test]
+fn context_names_a_recent_failure_in_the_project_until_it_passes() {
+    let home = Home::new();
+    let shop = home.write("shop/file", "").with_file_name("");
+    let folder = shop.to_str().unwrap().trim_end_matches('/');
+    let context = || Ran::of(home.command(&["context"]).current_dir(folder)).stdout;
+    save_recent(&home, "aaaa", folder, &[(3000, "./stale", 1), (9, "./deploy", 2), (8, "make", 1), (7, "make", 0)]);
+    save_recent(&home, "bbbb", "/work/other", &[(5, "./elsewhere", 1), (4, "./deploy", 0)]);
+    let said = context();
+    assert!(said.contains("\"./deploy\" failed") && said.matches("failed").count() == 1, "{said}");
+    save_recent(&home, "cccc", folder, &[(2, "./deploy", 0)]);
+    assert_eq!(context(), "");
 }

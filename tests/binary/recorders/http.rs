@@ -21,6 +21,10 @@ fn serve(answer: fn(&str, Value) -> (&'static str, String)) -> (String, Arc<Mute
         for mut stream in listener.incoming().flatten().map(BufReader::new) {
             let mut head = String::new();
             while stream.read_line(&mut head).is_ok_and(|length| length > 2) {}
+            // The proxy may exit while it is opening a stream.
+            if !head.ends_with("\r\n\r\n") {
+                continue;
+            }
             let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
             let mut body = vec![0; length.unwrap_or(0)];
             stream.read_exact(&mut body).unwrap();

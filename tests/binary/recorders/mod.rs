@@ -1,6 +1,7 @@
 //! The terminal recorder and the MCP proxy.
 
 mod commands;
+mod hooks;
 mod http;
 mod ledger;
 mod proxy;

@@ -169,3 +169,25 @@ fn a_full_disk_is_said_once_and_leaves_a_sound_ledger() {
     assert_eq!(String::from_utf8(output.stderr).unwrap().matches("not recording").count(), 1);
     assert!(home.stdout(&["ledger", "verify"]).starts_with("Intact"));
 }
+
+#[test]
+fn without_enforce_a_call_that_may_be_denied_is_flagged_and_nothing_is_added() {
+    let home = Home::new();
+    home.write(".aisessions/settings.toml", "[[deny]]\naction = 'destructive'");
+    let tools = json!({"tools": [{"name": "look", "annotations": {"readOnlyHint": true}}]});
+    let mut server = Server::spawn(home.command(&["proxy", "--", "cat"]));
+    for message in [
+        call(1, "drop"),
+        result(1, json!({})),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}),
+        call(3, "look"),
+        result(2, tools),
+        result(3, json!({})),
+    ] {
+        assert_eq!(say(&mut server, message.clone()), message);
+    }
+    hang_up(server);
+    let found = events(&home);
+    assert_eq!(each(&found, "/action"), ["unknown", "read"]);
+    assert!(found[0]["flagged"] == true && found[1]["flagged"] != true, "{found}");
+}

@@ -96,6 +96,12 @@ impl Terminal {
         self.expect("\n") + &self.expect(PROMPT)
     }
 
+    /// Gives all that is shown until the terminal closes.
+    pub fn rest(&mut self) -> String {
+        let bytes: Vec<u8> = std::iter::from_fn(|| self.shown.recv_timeout(PATIENCE).ok()).flatten().collect();
+        std::mem::take(&mut self.unread) + &String::from_utf8_lossy(&bytes)
+    }
+
     pub fn exit(&mut self, code: i32) -> ExitStatus {
         self.press(&format!(" exit {code}\r"));
         self.process.wait().unwrap()

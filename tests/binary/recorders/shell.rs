@@ -15,7 +15,7 @@ const SHELLS: &[&str] = &["bash", "zsh", "fish"];
 const TOKEN: &str = concat!("ghp_", "R7mK2vQ9xL4nB8cT1wZ6yH3jD5fG0sA2eU9p");
 
 /// Oldest first.
-fn commands(home: &Home) -> Value {
+pub fn commands(home: &Home) -> Value {
     home.every("list_commands", "commands", json!({})).into_iter().rev().collect()
 }
 
@@ -30,7 +30,8 @@ fn record(home: &Home, shell: &str, typed: &[&str]) -> Value {
 fn a_command_is_stored_with_its_folder_branch_status_and_output() {
     with_shells(SHELLS, |home, shell| {
         home.write("a;b %41/.git/HEAD", "ref: refs/heads/fix/login\n");
-        let typed = ["echo $own", "cd 'a;b %41'", "sh -c 'echo é 100% >&2; exit 3'", "", "printf bare"];
+        // Commands in different folders are ordered by the millisecond in which they started.
+        let typed = ["echo $own", "cd 'a;b %41'; sleep 0.002", "sh -c 'echo é 100% >&2; exit 3'", "", "printf bare"];
         let found = record(home, shell, &typed);
         assert_eq!(each(&found, "/command"), [typed[0], typed[1], typed[2], typed[4]]);
         assert_eq!(each(&found, "/output"), [json!("from-rc"), json!(null), json!("é 100%"), json!("bare")]);
@@ -127,6 +128,29 @@ fn no_secret_or_keystroke_reaches_the_disk() {
 }
 
 #[test]
+fn a_password_typed_before_its_prompt_is_not_stored() {
+    with_shells(SHELLS, |home, shell| {
+        home.write(
+            "ask",
+            "echo begun; until [ -e go ]; do sleep 0.01; done; stty -echo; read word; stty echo; echo ${#word}",
+        );
+        let mut terminal = Terminal::record(home, shell);
+        terminal.press("sh ask\r");
+        terminal.expect("begun\r\n");
+        for keys in ["open", "s", "esame"] {
+            terminal.press(keys);
+            terminal.expect(keys);
+        }
+        terminal.press("\r");
+        terminal.expect("\n");
+        home.write("go", "");
+        terminal.expect(PROMPT);
+        terminal.exit(0);
+        assert_eq!(commands(home)[0]["output"], "begun\n\n10");
+    });
+}
+
+#[test]
 fn what_is_typed_at_an_inner_prompt_is_not_stored() {
     with_shells(SHELLS, |home, shell| {
         let found = record(home, shell, &[shell, " true opensesame", "echo $own", "exit"]);
@@ -191,8 +215,8 @@ fn a_fault_is_said_once_and_the_shell_goes_on() {
         let mut terminal = Terminal::record(home, shell);
         terminal.press("true\r");
         terminal.expect("not recording");
-        terminal.press("true\recho $((6 * 7))\rsleep 0.2; echo $((7 * 7))\r");
-        let shown = terminal.expect("49");
+        terminal.press("true\recho $((6 * 7))\rexit\r");
+        let shown = terminal.rest();
         assert!(shown.contains("42") && !shown.contains("not recording"), "{shown}");
 
         let mut command = home.command(&["shell", shell]);

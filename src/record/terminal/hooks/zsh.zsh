@@ -7,14 +7,24 @@ else
     unset ZDOTDIR
 fi
 
+# The user's files may assign to these lists at any time, so each hook puts back the others.
+__aisessions_install() {
+    emulate -L zsh
+    (( $precmd_functions[(I)__aisessions_end] )) || precmd_functions=(__aisessions_end $precmd_functions)
+    (( $preexec_functions[(I)__aisessions_start] )) || preexec_functions+=(__aisessions_start)
+    (( $zshaddhistory_functions[(I)__aisessions_typed] )) || zshaddhistory_functions+=(__aisessions_typed)
+}
+
 # The line before any history option has trimmed it.
 __aisessions_typed() {
     emulate -L zsh
     typeset -g __aisessions_line=$1
+    __aisessions_install
 }
 
 __aisessions_start() {
     emulate -L zsh
+    __aisessions_install
     local field fields= text=${1:-$3}
     [[ $__aisessions_line == ' '* ]] && text=' '
     for field in "$PWD" "$text"; do
@@ -29,12 +39,12 @@ __aisessions_start() {
 
 __aisessions_end() {
     builtin printf '\e]6973;@NONCE@;end;%s\a' "$?" >/dev/tty
-    emulate -L zsh
-    (( $preexec_functions[(I)__aisessions_start] )) || preexec_functions+=(__aisessions_start)
-    (( $zshaddhistory_functions[(I)__aisessions_typed] )) || zshaddhistory_functions+=(__aisessions_typed)
+    __aisessions_install
 }
 
 precmd_functions+=(__aisessions_end)
+# Runs at the first prompt, whatever has become of that list.
+sched +0 __aisessions_install 2>/dev/null
 
 if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
     source "${ZDOTDIR-$HOME}/.zshenv"
