@@ -4,6 +4,7 @@
 //! events. A scan keeps only counts and places, and the few events that are shown are read again.
 
 mod app;
+mod echoes;
 pub mod files;
 mod formats;
 mod level;

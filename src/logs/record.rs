@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::masking::{clean_fields, clean_text};
+use super::echoes::Secrets;
+use super::masking::{Secrecy, clean_fields, clean_text};
 use crate::scrub::Scrub;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,8 @@ pub struct Record {
     pub fields: Map<String, Value>,
     /// The message names fields in braces, as Serilog's do.
     pub(super) is_template: bool,
+    /// What was taken out of its fields.
+    pub(super) secrets: Secrets,
 }
 
 impl Record {
@@ -22,11 +25,13 @@ impl Record {
 
     /// Without secrets or control codes. A template is filled in only now, so that it cannot carry a secret field out.
     pub(super) fn cleaned(mut self, scrub: Scrub) -> Record {
-        clean_fields(&mut self.fields, false, scrub);
+        clean_fields(&mut self.fields, Secrecy::Open, scrub, &mut self.secrets);
+        self.fields.values_mut().for_each(|field| self.secrets.mask_in_field(field));
         if std::mem::take(&mut self.is_template) {
             self.message = self.filled_template();
         }
         clean_text(&mut self.message, scrub);
+        self.secrets.mask_in(&mut self.message);
         self
     }
 

@@ -32,11 +32,21 @@ impl Time {
         DateTime::parse_from_rfc3339(rfc3339).ok().map(|time| Time(time.timestamp_millis()))
     }
 
-    /// Reads a wall-clock time. One that a clock change skips moves an hour on.
+    /// Reads a wall-clock time. One that a clock change skips moves an hour on, and one that it repeats is the first.
     pub fn from_local(time: NaiveDateTime) -> Option<Time> {
-        let resolve = |time| Local.from_local_datetime(&time).earliest();
-        let zoned = resolve(time).or_else(|| resolve(time.checked_add_signed(TimeDelta::hours(1))?))?;
-        Some(Time(zoned.timestamp_millis()))
+        Time::readings(time).map(|(first, _)| first)
+    }
+
+    /// The first and the last moment at which the clock shows `time`. They differ when it is put back.
+    pub fn readings(time: NaiveDateTime) -> Option<(Time, Time)> {
+        let resolve = |time| {
+            let zoned = Local.from_local_datetime(&time);
+            // chrono's order is not that of time, and it counts the moment of a change on both sides of it.
+            let moments = [zoned.earliest()?, zoned.latest()?].map(|it| Time(it.timestamp_millis()));
+            let shown = moments.into_iter().filter(|moment| moment.local().naive_local() == time);
+            shown.clone().min().zip(shown.max()).or(Some((moments[0], moments[1])))
+        };
+        resolve(time).or_else(|| resolve(time.checked_add_signed(TimeDelta::hours(1))?))
     }
 
     pub fn local(self) -> DateTime<Local> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memchr;
 
 use super::{Chunk, digest};
-use crate::logs::formats::{Format, Line, is_json, is_panic, level_of_stray};
+use crate::logs::formats::{Format, Line, is_crash, is_json, is_panic, is_traceback, level_of_stray};
 use crate::logs::{Level, Record};
 use crate::model::Time;
 use crate::scrub::Scrub;
@@ -15,6 +15,8 @@ const CHECKED_BYTES: usize = 40;
 /// Lines of a trace that are not indented.
 const TRACE_OPENINGS: [&str; 6] =
     ["Caused by", "goroutine ", "stack backtrace:", "note: run with", "Stack trace:", "[stacktrace]"];
+/// What Python puts between the tracebacks of one exception.
+const CHAIN_LINKS: [&str; 2] = ["During handling of the above exception", "The above exception was the direct cause"];
 
 /// An event whose time and level are known, and whose text has not been decoded.
 pub struct Event<'a> {
@@ -45,11 +47,39 @@ impl Chunk<'_> {
     fn line<'a>(&self, raw: &'a [u8]) -> Line<'a> {
         self.file.layout.line(raw, self.clock)
     }
+
+    /// Whether `line` belongs to the event that runs from `first` to `last`.
+    fn continues(&self, first: &Line, last: &Line, has_traceback: bool, line: &Line) -> bool {
+        if last.is_partial || line.format.is_some() || line.is_partial || is_panic(&line.text) {
+            return last.is_partial;
+        }
+        let is_indented = |line: &Line| line.text.first().is_some_and(u8::is_ascii_whitespace);
+        let opens_with = |line: &Line, opening: &str| line.text.starts_with(opening.as_bytes());
+        let is_link = |line: &Line| CHAIN_LINKS.iter().any(|link| opens_with(line, link));
+        let is_multiline = first
+            .format
+            .map_or_else(|| self.file.layout.is_multiline() && is_crash(&first.text), |format| format.is_multiline);
+        // A logger adds one traceback to a warning or an error. Any other is an exception that nothing caught.
+        let may_have_trace = || is_multiline && level_of(first) >= Level::Warn;
+        if is_traceback(&line.text) {
+            return is_link(last) || (!has_traceback && (may_have_trace() || is_panic(&first.text)));
+        }
+        // Python names the exception after its frames, Rust gives a panic's message a line, and Go indents only files.
+        (has_traceback && (is_indented(last) || is_link(line)))
+            || (opens_with(last, "thread '") && last.text.ends_with(b":"))
+            || (is_panic(&first.text) && !opens_with(first, "thread '") && line.text.ends_with(b")"))
+            || is_indented(line)
+            || (is_multiline && (may_have_trace() || !is_crash(&line.text)))
+            || *line.text == *b"}"
+            || TRACE_OPENINGS.iter().any(|opening| opens_with(line, opening))
+            // A key is only recognised whole.
+            || (opens_with(first, "-----BEGIN") && !opens_with(last, "-----END"))
+    }
 }
 
 impl<'a> Events<'a> {
     /// The next line that is not blank.
-    fn next_line(&mut self) -> Option<(Range<usize>, Line<'a>)> {
+    pub(super) fn next_line(&mut self) -> Option<(Range<usize>, Line<'a>)> {
         let bytes = self.chunk.bytes;
         while self.at < bytes.len() {
             let range = self.at..memchr(b'\n', &bytes[self.at..]).map_or(bytes.len(), |length| self.at + length);
@@ -68,7 +98,7 @@ impl<'a> Iterator for Events<'a> {
 
     fn next(&mut self) -> Option<Event<'a>> {
         let (mut range, mut first) = self.ahead.take().or_else(|| self.next_line())?;
-        let mut last: Option<Line> = None;
+        let (mut last, mut has_traceback) = (None::<Line>, first.format.is_none() && is_traceback(&first.text));
         while let Some((next, line)) = self.next_line() {
             if first.is_partial {
                 first.text.to_mut().extend_from_slice(&line.text);
@@ -76,7 +106,8 @@ impl<'a> Iterator for Events<'a> {
                 if !first.is_partial {
                     self.chunk.file.layout.classify(&mut first, self.chunk.clock);
                 }
-            } else if continues(&first, last.as_ref().unwrap_or(&first), &line) {
+            } else if self.chunk.continues(&first, last.as_ref().unwrap_or(&first), has_traceback, &line) {
+                has_traceback |= is_traceback(&line.text);
                 last = Some(line);
             } else {
                 self.ahead = Some((next, line));
@@ -84,13 +115,17 @@ impl<'a> Iterator for Events<'a> {
             }
             range.end = next.end;
         }
+        let offset = self.chunk.offset + range.start as u64;
         self.last_time = first.head.time.unwrap_or(self.last_time);
+        if first.repeats_after != 0 && self.chunk.file.is_second_pass(self.last_time, offset) {
+            self.last_time = self.last_time.plus(first.repeats_after);
+        }
         Some(Event {
             chunk: self.chunk,
-            offset: self.chunk.offset + range.start as u64,
+            offset,
             bytes: self.chunk.bytes[range].trim_ascii_end(),
             time: self.last_time,
-            level: if first.format.is_some() { first.head.level } else { level_of_stray(&first.text) },
+            level: level_of(&first),
             format: first.format,
         })
     }
@@ -119,15 +154,21 @@ impl Event<'_> {
         first.stream.is_some() || (self.format.is_some() && is_sound())
     }
 
-    /// What fits no format is kept as text.
-    pub fn record(&self, scrub: Scrub) -> Record {
+    /// As the application wrote it, secrets included, and the stream that Docker took it from.
+    pub fn text(&self) -> (String, Option<&'static str>) {
         let (mut text, mut stream) = (Vec::with_capacity(self.bytes.len() + 1), None);
         for line in self.bytes.split(|byte| *byte == b'\n').map(|raw| self.chunk.line(raw)) {
             text.extend_from_slice(&line.text);
             text.extend((!line.is_partial).then_some(b'\n'));
             stream = stream.or(line.stream);
         }
-        let text = String::from_utf8_lossy(text.trim_ascii_end());
+        text.truncate(text.trim_ascii_end().len());
+        (String::from_utf8(text).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned()), stream)
+    }
+
+    /// What fits no format is kept as text.
+    pub fn record(&self, scrub: Scrub) -> Record {
+        let (text, stream) = self.text();
         let (first, trace) = text.split_at(text.find('\n').unwrap_or(text.len()));
         let decoded = self.format.and_then(|format| (format.decode)(first, self.chunk.clock));
         let mut record = decoded.unwrap_or_else(|| Record::of_text(first));
@@ -139,22 +180,6 @@ impl Event<'_> {
     }
 }
 
-/// Whether `line` belongs to the event that runs from `first` to `last`.
-fn continues(first: &Line, last: &Line, line: &Line) -> bool {
-    if line.format.is_some() || line.is_partial || is_panic(&line.text) {
-        return last.is_partial;
-    }
-    let is_indented = |line: &Line| line.text.first().is_some_and(u8::is_ascii_whitespace);
-    let opens_with = |line: &Line, opening: &str| line.text.starts_with(opening.as_bytes());
-    last.is_partial
-        || first.format.is_some_and(|format| format.is_multiline)
-        || is_indented(line)
-        || *line.text == *b"}"
-        || TRACE_OPENINGS.iter().any(|opening| opens_with(line, opening))
-        // Python names the exception after its frames, Rust gives a panic's message a line, and Go indents only files.
-        || (opens_with(first, "Traceback (") && is_indented(last))
-        || (opens_with(last, "thread '") && last.text.ends_with(b":"))
-        || (is_panic(&first.text) && !opens_with(first, "thread '") && line.text.ends_with(b")"))
-        // A key is only recognised whole.
-        || (opens_with(first, "-----BEGIN") && !opens_with(last, "-----END"))
+fn level_of(first: &Line) -> Level {
+    if first.format.is_some() { first.head.level } else { level_of_stray(&first.text) }
 }

@@ -4,6 +4,7 @@ mod chunks;
 mod events;
 mod globs;
 mod order;
+mod repeated_hour;
 
 use std::io;
 #[cfg(unix)]
@@ -14,6 +15,7 @@ pub use chunks::{CELL, Chunk, Reader};
 pub use events::Event;
 use foldhash::HashSet;
 pub use globs::{check_glob, matches};
+use repeated_hour::Turns;
 use sha2::{Digest, Sha256};
 
 use super::App;
@@ -39,6 +41,7 @@ pub struct LogFile<'a> {
     identity: Identity,
     layout: Layout,
     first_time: Option<Time>,
+    turns: Turns,
 }
 
 #[cfg(unix)]
@@ -109,6 +112,7 @@ impl<'a> LogFile<'a> {
             path,
             layout: Layout::default(),
             first_time: None,
+            turns: Turns::default(),
         };
         let job = Job::default();
         let mut reader = Reader::new(&file, input, &job);

@@ -80,9 +80,11 @@ impl Reader<'_> {
         for length in [PROBE_BYTES, CELL] {
             let lines = self.read(offset..offset + length)?.split_inclusive(|byte| *byte == b'\n').skip(1);
             let whole = lines.filter(|raw| raw.ends_with(b"\n"));
-            let times: Vec<_> = whole.filter_map(|raw| layout.line(raw, &clock).head.time).collect();
+            let lines = whole.map(|raw| layout.line(raw, &clock));
+            let times: Vec<_> = lines.filter_map(|line| Some((line.head.time?, line.repeats_after))).collect();
             if times.len() > 2 || length == CELL {
-                return Ok(times.iter().min().copied().zip(times.iter().max().copied()));
+                let latest = times.iter().map(|(time, repeats_after)| time.plus(*repeats_after)).max();
+                return Ok(times.iter().map(|(time, _)| *time).min().zip(latest));
             }
         }
         Ok(None)

@@ -15,6 +15,8 @@ pub struct Clock {
     modified: Time,
     /// The last local minute that was looked up in the time zone.
     last_minute: Cell<Option<(NaiveDateTime, Time)>>,
+    /// Milliseconds until the clock shows that minute again, or 0.
+    repeats_after: Cell<i64>,
 }
 
 /// The text that is still to be read.
@@ -22,7 +24,7 @@ struct Rest<'a>(&'a [u8]);
 
 impl Clock {
     pub fn new(modified: Time) -> Clock {
-        Clock { modified, last_minute: Cell::new(None) }
+        Clock { modified, last_minute: Cell::new(None), repeats_after: Cell::new(0) }
     }
 
     /// The time that `text` starts with, and what follows it.
@@ -34,8 +36,10 @@ impl Clock {
             _ => rest.year_first()?,
         };
         rest.any_of(b"T :_")?;
-        let minute = day.and_hms_opt(rest.digits(2)?, rest.any_of(b":").and_then(|_| rest.digits(2))?, 0)?;
+        let hour = rest.digits(2).or_else(|| rest.digits(1))?;
+        let minute = rest.any_of(b":").and_then(|_| rest.digits(2))?;
         let millis = rest.any_of(b":").and_then(|_| rest.digits(2))? * 1000 + rest.fraction();
+        let minute = day.and_hms_opt(rest.hour_of_day(hour), minute, 0)?;
         let start = match rest.zone() {
             Some(offset) => Time(minute.and_utc().timestamp_millis() - offset * Time::MINUTE),
             None => self.local(minute)?,
@@ -57,6 +61,13 @@ impl Clock {
         }
     }
 
+    /// For the time that was just read: how much later it may be, if the clock showed it twice.
+    pub fn repeats_after(&self, time: Time) -> i64 {
+        let is_local =
+            || self.last_minute.get().is_some_and(|(_, start)| (start..start.plus(Time::MINUTE)).contains(&time));
+        Some(self.repeats_after.get()).filter(|millis| *millis != 0 && is_local()).unwrap_or(0)
+    }
+
     /// `Jan  4`: the last such day that is not after the file was written.
     fn yearless_day(&self, rest: &mut Rest) -> Option<NaiveDate> {
         let month = rest.month()?;
@@ -69,7 +80,9 @@ impl Clock {
 
     fn local(&self, minute: NaiveDateTime) -> Option<Time> {
         if self.last_minute.get().is_none_or(|(last, _)| last != minute) {
-            self.last_minute.set(Some((minute, Time::from_local(minute)?)));
+            let (first, last) = Time::readings(minute)?;
+            self.last_minute.set(Some((minute, first)));
+            self.repeats_after.set(last.0 - first.0);
         }
         self.last_minute.get().map(|(_, time)| time)
     }
@@ -104,6 +117,17 @@ impl Rest<'_> {
             self.0 = after;
         }
         digits.iter().zip([100, 10, 1]).map(|(digit, worth)| u32::from(digit - b'0') * worth).sum()
+    }
+
+    /// Takes `AM` or `PM` into account, if it comes next.
+    fn hour_of_day(&mut self, hour: u32) -> u32 {
+        let rest = self.0.strip_prefix(b" ").or_else(|| self.0.strip_prefix("\u{202F}".as_bytes())).unwrap_or(self.0);
+        let [half @ (b'A' | b'P' | b'a' | b'p'), b'M' | b'm', after @ ..] = rest else { return hour };
+        if !(1..=12).contains(&hour) || after.first().is_some_and(|byte| !b" \t]:,|".contains(byte)) {
+            return hour;
+        }
+        self.0 = after;
+        hour % 12 + if half.eq_ignore_ascii_case(&b'p') { 12 } else { 0 }
     }
 
     /// Minutes ahead of UTC.

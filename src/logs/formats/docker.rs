@@ -17,6 +17,7 @@ pub fn unwrap(raw: &[u8], clock: &Clock) -> Option<Line<'static>> {
             head: Head { time: clock.value(record.get("time").str().as_bytes()), ..Head::default() },
             stream: Some(stream),
             is_partial,
+            repeats_after: 0,
         })
     })?
 }

@@ -1,5 +1,6 @@
 //! JSON lines: pino, bunyan, zap, slog, tracing, structlog and Serilog.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -28,7 +29,7 @@ pub fn head(line: &[u8], clock: &Clock) -> Option<Head> {
 }
 
 pub fn decode(line: &str, clock: &Clock) -> Option<Record> {
-    let mut fields: Map<String, Value> = parse(line.as_bytes(), |record| {
+    let mut fields: Map<String, Value> = parse(with_exact_numbers(line).as_bytes(), |record| {
         let mut reader = HeadReader::default();
         let others = record.entries().filter(|(key, value)| !read(&mut reader, key, *value, clock));
         others.map(|(key, value)| (key.to_owned(), to_value(value, 0))).collect()
@@ -52,6 +53,25 @@ pub fn decode(line: &str, clock: &Clock) -> Option<Record> {
 
 pub fn is_json(line: &[u8]) -> bool {
     parse(line, |_| ()).is_some()
+}
+
+/// Puts quotes around each number that 64 bits would round, such as a long id.
+pub fn with_exact_numbers(json: &str) -> Cow<'_, str> {
+    const LONG: usize = 19;
+    static TOKEN: LazyLock<regex::Regex> =
+        LazyLock::new(|| regex::Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("a valid pattern"));
+    if json.as_bytes().split(|byte| !matches!(byte, b'0'..=b'9' | b'.')).all(|number| number.len() < LONG) {
+        return json.into();
+    }
+    TOKEN.replace_all(json, |found: &regex::Captures| {
+        let token = &found[0];
+        let is_exact = token.starts_with('"')
+            || token.trim_start_matches(['-', '0', '.']).len() < LONG
+            || token.contains(['e', 'E'])
+            || token.parse::<u64>().is_ok()
+            || token.parse::<i64>().is_ok();
+        if is_exact { token.to_owned() } else { format!("\"{token}\"") }
+    })
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON does not have.

@@ -14,6 +14,7 @@ pub struct HeadReader {
     head: Head,
     /// Serilog's compact format leaves out the level of an ordinary event.
     implies_info: bool,
+    has_template: bool,
 }
 
 impl HeadReader {
@@ -29,13 +30,23 @@ impl HeadReader {
                 self.head.time.is_some()
             }
             b"level" | b"lvl" | b"severity" | b"@l" | b"Level" | b"LogLevel" | b"levelname" | b"log.level"
-                if self.head.level == Level::Unknown =>
+                if self.head.level == Level::Unknown && !self.is_property(key, value) =>
             {
                 self.head.level = Level::parse(value).unwrap_or_default();
                 self.head.level != Level::Unknown
             }
+            b"@mt" => {
+                self.has_template = true;
+                false
+            }
             _ => false,
         }
+    }
+
+    /// Serilog's compact format puts an event's own properties, whatever their names, beside its `@` keys.
+    fn is_property(&self, key: &[u8], value: &[u8]) -> bool {
+        let is_odd = || key == b"Level" || value.first().is_some_and(u8::is_ascii_digit);
+        (self.has_template || (self.implies_info && is_odd())) && key != b"@l"
     }
 
     pub fn is_complete(&self) -> bool {
@@ -50,7 +61,9 @@ impl HeadReader {
 
 /// Takes the message out of the fields.
 pub fn record(mut fields: Map<String, Value>) -> Record {
-    Record { message: take_text(&mut fields, &MESSAGE_KEYS).unwrap_or_default(), fields, is_template: false }
+    let is_compact = fields.keys().any(|key| key == "@m" || key == "@mt");
+    let message = take_text(&mut fields, if is_compact { &["@m"] } else { &MESSAGE_KEYS });
+    Record { message: message.unwrap_or_default(), fields, ..Record::default() }
 }
 
 pub fn take_text(fields: &mut Map<String, Value>, keys: &[&str]) -> Option<String> {

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::keys::{self, HeadReader};
 use super::{Clock, Head};
+use crate::logs::masking::header_length;
 use crate::logs::{Level, Record};
 use crate::scan::Peek;
 
@@ -65,7 +66,8 @@ fn pairs(mut rest: &[u8]) -> impl Iterator<Item = Pair<'_>> {
         (key, rest) = rest.split_at(until(rest, |byte| *byte == b'=' || byte.is_ascii_whitespace()));
         let Some(after) = rest.strip_prefix(b"=") else { return Some(Pair { key, value: None, is_quoted: false }) };
         let quoted = after.starts_with(b"\"").then(|| Peek::at(after).string()).flatten();
-        let value = quoted.unwrap_or_else(|| &after[..until(after, u8::is_ascii_whitespace)]);
+        let bare = || header_length(key, after).unwrap_or_else(|| until(after, u8::is_ascii_whitespace));
+        let value = quoted.unwrap_or_else(|| &after[..bare()]);
         rest = &after[value.len() + if quoted.is_some() { 2 } else { 0 }..];
         Some(Pair { key, value: Some(value), is_quoted: quoted.is_some() })
     })

@@ -2,18 +2,21 @@
 
 mod access;
 mod clock;
+mod crashes;
 mod docker;
 mod json;
 mod keys;
+mod label;
 mod logfmt;
 mod text;
 
 use std::borrow::Cow;
 
 pub use clock::Clock;
+pub use crashes::{is_crash, is_panic, is_traceback};
 pub use json::is_json;
 use memchr::{memchr, memmem};
-pub use text::{is_panic, level_of_stray};
+pub use text::level_of_stray;
 
 use super::{Level, Record};
 use crate::model::Time;
@@ -62,6 +65,8 @@ pub struct Line<'a> {
     pub stream: Option<&'static str>,
     /// Docker cut a long line here.
     pub is_partial: bool,
+    /// Milliseconds until the clock shows this time again, if it is about to be put back. Otherwise 0.
+    pub repeats_after: i64,
 }
 
 impl Layout {
@@ -78,6 +83,10 @@ impl Layout {
 
     pub fn name(&self) -> &'static str {
         if self.is_docker { "docker" } else { self.format.map_or("unknown", |format| format.name) }
+    }
+
+    pub fn is_multiline(&self) -> bool {
+        self.format.is_some_and(|format| format.is_multiline)
     }
 
     pub fn line<'a>(&self, raw: &'a [u8], clock: &Clock) -> Line<'a> {
@@ -97,6 +106,9 @@ impl Layout {
         let other = || FORMATS.iter().filter_map(read).find(|(_, head)| head.time.is_some());
         if let Some((format, head)) = self.format.and_then(read).or_else(other) {
             line.format = Some(format);
+            if let (None, Some(time)) = (line.head.time, head.time) {
+                line.repeats_after = clock.repeats_after(time);
+            }
             line.head = Head { time: line.head.time.or(head.time), ..head };
         }
     }

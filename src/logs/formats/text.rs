@@ -1,21 +1,14 @@
 //! Plain text that leads with a time, a level or both: Python logging, Laravel, syslog, nginx's errors, tracing.
 
-use std::ops::Range;
-
 use serde_json::Map;
 
+use super::crashes::{after_exception, is_crash};
+use super::json::with_exact_numbers;
+use super::label::{Label, find_label, label_level};
 use super::{Clock, Head};
 use crate::logs::{Level, Record};
 
-/// A level stands among this many words after the time.
-const LEVEL_WITHIN: usize = 6;
 const SEPARATORS: [char; 5] = [' ', '\t', '-', '|', ':'];
-
-/// A word that names a level.
-struct Label {
-    level: Level,
-    range: Range<usize>,
-}
 
 pub fn timed_head(line: &[u8], clock: &Clock) -> Option<Head> {
     let (mut head, rest) = prefix(line, clock);
@@ -35,7 +28,8 @@ pub fn decode(line: &str, clock: &Clock) -> Option<Record> {
     let mut record = message_and_logger(line, clock);
     // Laravel and zap's console put an event's fields after its message, as JSON.
     if let Some(start) = record.message.find("{\"").filter(|start| *start > 0)
-        && let Ok(fields) = serde_json::from_str::<Map<_, _>>(record.message[start..].trim_end_matches(" []"))
+        && let Ok(fields) =
+            serde_json::from_str::<Map<_, _>>(&with_exact_numbers(record.message[start..].trim_end_matches(" []")))
         && record.message[..start].ends_with([' ', '\t'])
     {
         record.message.truncate(record.message[..start].trim_end().len());
@@ -44,21 +38,10 @@ pub fn decode(line: &str, clock: &Clock) -> Option<Record> {
     Some(record)
 }
 
-/// A program that crashes goes around its logger, and that is the error most worth finding.
+/// Of a line that fits no format.
 pub fn level_of_stray(line: &[u8]) -> Level {
-    let first_word = line.split(|byte| matches!(byte, b' ' | b':')).next().unwrap_or_default();
-    let is_crash = first_word.ends_with(b"Error")
-        || first_word.ends_with(b"Exception")
-        || line.starts_with(b"Traceback (")
-        || is_panic(line);
-    if is_crash { Level::Error } else { leading_level(line).map(|(level, _)| level).unwrap_or_default() }
-}
-
-/// Of Go or Rust. Unlike a traceback, it is never part of a logged message.
-pub fn is_panic(line: &[u8]) -> bool {
-    line.starts_with(b"panic: ")
-        || line.starts_with(b"fatal error: ")
-        || (line.starts_with(b"thread '") && memchr::memmem::find(line, b" panicked at ").is_some())
+    let is_error = is_crash(line) || after_exception(line).is_some();
+    if is_error { Level::Error } else { leading_level(line).map(|(level, _)| level).unwrap_or_default() }
 }
 
 fn message_and_logger(line: &str, clock: &Clock) -> Record {
@@ -67,9 +50,13 @@ fn message_and_logger(line: &str, clock: &Clock) -> Record {
     let label = (head.level == Level::Unknown).then(|| find_label(rest.as_bytes())).flatten();
     let Some(Label { range, .. }) = label else { return Record::of_text(without_separator(rest)) };
     let (before, after) = (rest[..range.start].trim_end_matches('['), rest[range.end..].trim_start_matches(']'));
-    // What stands before the level is a logger only in `- name - ERROR` and Laravel's `local.ERROR`.
+    // Celery names its process after the level: `ERROR/Worker-1] message`.
+    let process = after.strip_prefix('/').and_then(|after| after.split_once("] "));
+    let (before, after) = process.filter(|_| before.trim_matches(SEPARATORS).is_empty()).unwrap_or((before, after));
+    // What stands before the level is a logger only in `- name - ERROR`, `name:ERROR` and Laravel's `local.ERROR`.
     let logger = before.trim_matches(SEPARATORS).trim_end_matches('.');
-    let is_logger = !logger.contains(' ') && before.trim_end().ends_with(['-', '|', '.']);
+    let is_joined = process.is_some() || (before.ends_with(':') && !logger.contains('['));
+    let is_logger = !logger.contains(' ') && (is_joined || before.trim_end().ends_with(['-', '|', '.']));
     if !logger.is_empty() && !is_logger {
         return Record::of_text(without_separator(rest));
     }
@@ -101,29 +88,6 @@ fn leading_level(line: &[u8]) -> Option<(Level, &[u8])> {
     let (word, rest) = line.split_at(line.iter().take_while(|byte| byte.is_ascii_uppercase()).count());
     let gap = rest.iter().take_while(|byte| b"]: \t".contains(byte)).count();
     Some((label_level(word).filter(|_| gap > 0)?, &rest[gap..]))
-}
-
-/// In lower case, a level must be set off as one: `[error]`, `error:` or between tabs.
-fn find_label(text: &[u8]) -> Option<Label> {
-    let mut start = 0;
-    let words = text.split(|byte| b" \t|".contains(byte)).map(|word| {
-        start += word.len() + 1;
-        (start - word.len() - 1, word)
-    });
-    words.filter(|(_, word)| !matches!(word, [] | [b'-'])).take(LEVEL_WITHIN).find_map(|(at, word)| {
-        let name_end = word.iter().position(|byte| matches!(byte, b']' | b':')).unwrap_or(word.len());
-        let name_start = word[..name_end].iter().rposition(|byte| matches!(byte, b'[' | b'.')).map_or(0, |at| at + 1);
-        let name = &word[name_start..name_end];
-        let is_dotted = word[..name_start].ends_with(b".");
-        let is_set_off = word.starts_with(b"[") || word.ends_with(b":") || text.get(at + word.len()) == Some(&b'\t');
-        let is_label = name.iter().all(u8::is_ascii_uppercase) || (is_set_off && !is_dotted);
-        Some(Label { level: label_level(name).filter(|_| is_label)?, range: at + name_start..at + name_end })
-    })
-}
-
-/// In running text, these words are far more often part of the message.
-fn label_level(word: &[u8]) -> Option<Level> {
-    Level::named(word).filter(|_| !word.eq_ignore_ascii_case(b"http") && !word.eq_ignore_ascii_case(b"fine"))
 }
 
 fn without_separator(text: &str) -> &str {

@@ -4,6 +4,7 @@ mod count;
 mod cursor;
 mod fetch;
 mod follow;
+mod gist;
 mod nearest;
 mod pattern;
 mod repeats;
@@ -60,7 +61,7 @@ impl Query<'_> {
 
     fn confirms(&self, event: &Event) -> bool {
         !(self.is_tail && event.is_unfinished())
-            && self.pattern.is_none_or(|pattern| pattern.matches(&event.record(self.scrub)))
+            && self.pattern.is_none_or(|pattern| pattern.matches(event, self.scrub))
     }
 }
 

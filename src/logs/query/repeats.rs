@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
+use super::gist::telling_words;
 use super::{Direction, Place, Query, lock};
 use crate::logs::Record;
 use crate::model::Time;
@@ -16,7 +17,7 @@ const MOST_KINDS: usize = 200_000;
 const CAUSES: [&str; 9] =
     ["err", "err.type", "err.message", "error", "error.message", "exception", "exc_info", "Exception", "@x"];
 /// The fields whose numbers name a kind of error.
-const CODES: [&str; 4] = ["status", "statusCode", "res.statusCode", "err.code"];
+const CODES: [&str; 7] = ["code", "errno", "status_code", "status", "statusCode", "res.statusCode", "err.code"];
 
 #[derive(Clone, Copy)]
 pub struct Repeats {
@@ -67,11 +68,6 @@ fn hash_gist(record: &Record, hasher: &mut DefaultHasher) {
     });
 }
 
-/// Leaves out a trace's indented frames, and every word that has a digit in it: counts, ids, addresses and times.
 fn hash_words(text: &str, hasher: &mut DefaultHasher) {
-    let lines = text.trim_start().lines().filter(|line| !line.starts_with([' ', '\t']));
-    let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'));
-    words
-        .filter(|word| !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit()))
-        .for_each(|it| it.hash(hasher));
+    telling_words(text, &mut |word| word.hash(hasher));
 }

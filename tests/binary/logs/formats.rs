@@ -129,3 +129,90 @@ fn a_line_that_fits_nothing_is_kept_as_text() {
     assert_eq!(messages(&home.call("recent_errors", json!({}))), [crash]);
     assert_eq!(home.call("ingest_health", json!({}))["rows"][0]["lines_not_understood"], 4);
 }
+
+#[test]
+fn an_uncaught_exception_is_an_error_of_its_own() {
+    let python = "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 1";
+    let chained =
+        format!("{python}\n\nDuring handling of the above exception, another exception occurred:\n\n{python}");
+    let thread = format!("Exception in thread Thread-1:\n{python}");
+    let java = "Exception in thread \"main\" java.io.EOFException\n\tat Shop.main(Shop.java:3)";
+    for before in ["2025-03-01 10:00:00,000 INFO serving\n", "INFO:root:serving\n", &pino(0, 30, "serving")] {
+        for crash in [python, &chained, &thread, java, "TypeError: x\n    at pay (cart.js:9)"] {
+            assert_eq!(messages(&shop(format!("{before}{crash}\n")).call("recent_errors", json!({}))), [crash]);
+        }
+    }
+    let home = shop(format!("2025-03-01 10:00:00 WARNING retry\n{chained}\n{python}\n"));
+    assert_eq!(messages(&home.call("tail_logs", json!({}))), [&format!("retry\n{chained}"), python]);
+    assert_eq!(only_event("2025-03-01 10:00:00 INFO report\nError rate is 0")["level"], "info");
+}
+
+#[test]
+fn a_level_is_found_among_names_but_not_in_prose() {
+    for (line, level, message) in [
+        ("2025-03-01 10:00:02,123:ERROR:app:msg", "error", "app:msg"),
+        ("2025-03-01 10:00:03,123 app:ERROR:msg", "error", "msg"),
+        ("[2025-03-01 10:00:04,123: ERROR/ForkPoolWorker-1] failed", "error", "failed"),
+        ("2025-03-01 10:00:04 [core:error] failed", "error", "[core:error] failed"),
+        ("2025-03-01 10:00:04 shop ERROR failed", "error", "shop ERROR failed"),
+        ("[2025-03-01 10:00:04] local.ALERT: failed", "fatal", "failed"),
+        ("Jan  4 10:00:02 host cron[1]: ALERT disk", "fatal", "host cron[1]: ALERT disk"),
+        ("Jan  4 10:00:02 host cron[1]: Sent ALERT email", "unknown", "host cron[1]: Sent ALERT email"),
+        ("Jan  4 10:00:02 host cron[1]: no ERROR found", "unknown", "host cron[1]: no ERROR found"),
+        ("2025-03-01 10:00:04 Sent ALERT email", "unknown", "Sent ALERT email"),
+        ("2025-03-01 10:00:04 GET /api/ERROR", "unknown", "GET /api/ERROR"),
+    ] {
+        let event = only_event(line);
+        assert_eq!([&event["level"], &event["message"]], [level, message], "{line}");
+    }
+}
+
+#[test]
+fn a_twelve_hour_clock_is_read() {
+    for (written, hour) in
+        [("01:00:02 PM", 13), ("1:00:02 pm", 13), ("12:00:02 AM", 0), ("12:00:02 PM", 12), ("01:00:02 AMQP", 1)]
+    {
+        let event = only_event(&format!("2025-03-01 {written} INFO up"));
+        assert_eq!(event["timestamp"], format!("2025-03-01T{hour:02}:00:02.000Z"), "{written}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_hour_that_comes_twice_keeps_its_order() {
+    let times = ["01:59", "02:00", "02:50", "02:10", "02:55", "03:00"];
+    // Each pass of the hour spans chunks that hold nothing of the other.
+    let lines = |time| {
+        format!("2024-10-27 {time}:00 INFO mark\n")
+            + &format!("2024-10-27 {time}:01 INFO {}\n", "x".repeat(900)).repeat(700)
+    };
+    let home = shop(times.map(lines).concat());
+    let marks = |since: &str| {
+        let arguments = json!({"text": "mark", "since": since}).to_string();
+        let ran = Ran::of(home.command(&["call", "search_logs", &arguments]).env("TZ", "CET-1CEST,M3.5.0,M10.5.0/3"));
+        each(&ran.stdout.parse::<Value>().unwrap()["rows"], "/timestamp")
+    };
+    let utc = ["27T02:00", "27T01:55", "27T01:10", "27T00:50", "27T00:00", "26T23:59"]
+        .map(|it| format!("2024-10-{it}:00.000Z"));
+    assert_eq!(marks("2024-10-01"), utc);
+    assert_eq!(marks("2024-10-27T01:05:00Z"), utc[..3]);
+}
+
+#[test]
+fn serilogs_properties_are_not_its_level_or_message() {
+    let event =
+        only_event(r#"{"@t":"2025-03-01T10:00:00Z","@mt":"Difficulty {Level} {Message}","Level":3,"Message":"up"}"#);
+    assert_eq!([&event["level"], &event["message"]], ["info", "Difficulty 3 up"]);
+    assert_eq!(event["fields"], json!({"Level": 3, "Message": "up"}));
+}
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let id = "12345678901234567890123";
+    let fields = format!(r#""id":{id},"in":[-{id}],"text":"a:{id}","fits":18446744073709551615}}"#);
+    for line in [format!(r#"{{"level":30,{fields}"#), format!("[2025-03-01 10:00:00] INFO: paid {{{fields}")] {
+        let reply = shop(line).call("search_logs", json!({"text": format!("id={id}")}));
+        let expected = json!({"id": id, "in": [format!("-{id}")], "text": format!("a:{id}"), "fits": u64::MAX});
+        assert_eq!(reply["rows"][0]["fields"], expected);
+    }
+}

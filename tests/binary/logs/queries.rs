@@ -129,3 +129,31 @@ fn apps_and_their_health_are_listed() {
     assert!(web["unreadable_files"][0]["path"].as_str().unwrap().ends_with("web.log.1.gz"), "{web}");
     assert_eq!(found(&home, json!({"app": "web"})), ["web down"]);
 }
+
+#[test]
+fn codes_and_names_keep_errors_apart_and_ids_do_not() {
+    for (one, other, rows) in [
+        ("upstream returned 502", "upstream returned 404", 2),
+        ("failed s3", "failed ec2", 2),
+        ("exit code 1", "exit code 137", 2),
+        ("ORA-00942 in query", "ORA-01017 in query", 2),
+        ("us-east-1 is down", "eu-west-1 is down", 2),
+        ("order 404 lost", "order 17 lost", 1),
+        ("waited 502 ms, 1.404 in all", "waited 87 ms, 1.2 in all", 1),
+        ("worker-3 lost abc1-77c1", "worker-12 lost 9f3a-beef", 1),
+    ] {
+        let reply = shop(pino(0, 50, one) + &pino(1, 50, other)).call("recent_errors", json!({}));
+        assert_eq!(messages(&reply).len(), rows, "{one}");
+    }
+}
+
+#[test]
+fn text_copied_from_the_file_is_found() {
+    let laravel = "[2025-03-01 10:00:00] production.ERROR: it broke";
+    let logfmt = r#"time=2025-03-01T10:00:01Z level=error msg=failed token=plum err="x y""#;
+    let pino = r#"{"level":30,"time":1740823202000,"msg":"a\tb \"c\"","status":"ok","price":1.50}"#;
+    let home = shop(format!("{laravel}\n{logfmt}\n{pino}\n"));
+    for text in [laravel, "production.ERROR", "level=error", r#"err="x y""#, pino, r#""status":"ok""#, "1.50"] {
+        assert_eq!(found(&home, json!({"text": text})).len(), 1, "{text}");
+    }
+}

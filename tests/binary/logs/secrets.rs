@@ -44,3 +44,38 @@ fn logged_text_cannot_drive_the_terminal_or_forge_an_event() {
     assert!(printed.starts_with("2025-03-01 10:00:00.000 INFO  ab k ey=v  "), "{printed:?}");
     assert!(printed.ends_with("\n    forged\n"), "{printed:?}");
 }
+
+#[test]
+fn lists_cookies_and_echoes_of_secrets_are_masked_and_match_no_pasted_text() {
+    for line in [
+        r#"{"level":50,"secrets":["hunter2"],"api_keys":["x","hunter3"],"tokens":["hunter4"]}"#,
+        r#"{"level":50,"msg":"sent {\"passwordList\":[\"a]\",\"hunter2\"]}"}"#,
+        r#"{"level":50,"pass\u0077ord":"\u0068unter2"}"#,
+        r#"{"level":50,"msg":"retry\npassword\u003dhunter2"}"#,
+        "2025-03-01 10:00:00 ERROR got {'secrets': ['a', 'hunter2'], 'credentials': {'v': 'hunter3'}}",
+        "2025-03-01 10:00:00 ERROR cookie=a=1; sid=hunter2; b=hunter3 refused",
+        "2025-03-01 10:00:00 ERROR got tokens={'hunter2'}",
+        "2025-03-01 10:00:00 ERROR Cookie: a=1; sid=hunter2",
+        "2025-03-01 10:00:00 ERROR cookie=a=1; sessionid=8f7a6b5cunter3e2f1a",
+        "level=error cookie=a=1; sid=hunter2 authorization=Bearer hunter3 msg=refused",
+        r#"{"@t":"2025-03-01T10:00:00Z","@m":"Login with \"hunter3\"","Password":"hunter3","Url":"/u/hunter3"}"#,
+        r#"{"@t":"2025-03-01T10:00:00Z","@m":"Login with \"a\\\"hunter3\"","Password":"a\"hunter3"}"#,
+    ] {
+        let home = shop(format!("{line}\n"));
+        let shown = home.call("tail_logs", json!({})).to_string();
+        assert!(shown.contains("[REDACTED]") && !shown.contains("unter"), "{shown}");
+        for (at, _) in line.match_indices("unter") {
+            for text in [&line[at..at + 6], &line[..at + 1], &line[at..]] {
+                assert_eq!(found(&home, json!({"text": text})).len(), 0, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_count_of_tokens_is_no_secret() {
+    let home = shop(r#"{"level":30,"msg":"used max_tokens=512","input_tokens":7,"tokens":{"output":9},"keys":["a"]}"#);
+    let event = &home.call("tail_logs", json!({}))["rows"][0];
+    assert_eq!(event["message"], "used max_tokens=512");
+    assert_eq!(event["fields"], json!({"input_tokens": 7, "tokens": {"output": 9}, "keys": ["a"]}));
+}
