@@ -116,7 +116,7 @@ def typing(binary: str, shell: str, environment: dict[str, str]) -> list[bool]:
 
 def flood(binary: str, environment: dict[str, str]) -> bool:
     """The time runs until the recorder has stored everything and exited."""
-    line = b"\x1b[32m   Compiling\x1b[0m some-package v1.2.3 (/work/project/crates/some-package) in 0.42s\n"
+    line = b"\x1b[32m   Compiling\x1b[0m some-package v1.2.3 (/home/dev/shop/crates/some-package) in 0.42s\n"
     Path(environment["HOME"], "output").write_bytes(line * (OUTPUT_BYTES // len(line)))
 
     def run(command: list[str]) -> float:
