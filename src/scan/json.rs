@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use memchr::{memchr_iter, memmem};
+use memchr::{memchr, memchr_iter, memmem};
 use simd_json::{Buffers, INPUT_PADDING, Node, StaticNode, Tape};
 
 use super::Peek;
@@ -12,6 +12,8 @@ use crate::model::Time;
 
 /// Parsers grow to their largest input. One past this size is not kept for reuse.
 const REUSE_LIMIT: usize = 1 << 20;
+/// Each value takes 28 bytes to parse, however few it takes to write.
+const VALUE_LIMIT: usize = 4_000_000;
 /// How many places in a damaged line are tried as the start of a record.
 const SALVAGE_ATTEMPTS: usize = 32;
 
@@ -91,6 +93,9 @@ fn first_object(text: &[u8]) -> Option<Range<usize>> {
 
 fn parse_strictly<T>(document: &[u8], gaps: &[Range<usize>], read: &mut dyn FnMut(Json) -> Option<T>) -> Option<T> {
     let length = document.len() - gaps.iter().map(Range::len).sum::<usize>();
+    if length > VALUE_LIMIT && has_too_many_values(document) {
+        return None;
+    }
     let fresh = || Parser { copy: Vec::new(), buffers: Buffers::new(length), tape: Tape(Vec::new()) };
     let Parser { mut copy, mut buffers, tape } = SPARE_PARSERS.with_borrow_mut(Vec::pop).unwrap_or_else(fresh);
     copy.clear();
@@ -110,6 +115,16 @@ fn parse_strictly<T>(document: &[u8], gaps: &[Range<usize>], read: &mut dyn FnMu
         SPARE_PARSERS.with_borrow_mut(|spare| spare.push(Parser { copy, buffers, tape }));
     }
     result
+}
+
+fn has_too_many_values(mut rest: &[u8]) -> bool {
+    let mut values = 0;
+    loop {
+        let (between, next) = rest.split_at(memchr(b'"', rest).unwrap_or(rest.len()));
+        values += between.iter().filter(|byte| matches!(byte, b',' | b':' | b'[')).count();
+        let Some(text) = Peek::at(next).string() else { return values > VALUE_LIMIT };
+        rest = &next[text.len() + 2..];
+    }
 }
 
 fn repair(document: &[u8]) -> Cow<'_, [u8]> {

@@ -17,10 +17,14 @@ pub fn without_escapes(text: &str) -> Cow<'_, str> {
 
 /// Keeps tabs and line feeds. A carriage return on its own becomes a line feed.
 pub fn without_controls(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    // Whole blocks are tested, with no early exit, so that the loop becomes vector instructions.
+    let may_open_one =
+        |byte: &u8| (*byte < b' ' && *byte != b'\n' && *byte != b'\t') | matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xF3);
+    let is_suspect = |block: &[u8]| block.iter().fold(false, |any, byte| any | may_open_one(byte));
+    if !text.as_bytes().chunks(256).any(is_suspect) || !text.contains(is_control) {
         return text.into();
     }
-    let text = without_escapes(text).replace("\r\n", "\n");
+    let text = without_escapes(text).replace("\r\r\n", "\n").replace("\r\n", "\n");
     text.chars().map(|c| if c == '\r' { '\n' } else { c }).filter(|&c| !is_control(c)).collect()
 }
 

@@ -2,6 +2,7 @@
 
 use regex_syntax::hir::{Hir, HirKind};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::canonical_combining_class;
 
 use super::words::APOSTROPHES;
 
@@ -35,9 +36,19 @@ fn pieces(text: &str) -> Vec<&str> {
             || "\"\\/!".contains(c)
             || (c < '\u{3000}' && c.nfd().count() > 2)
     };
-    let mut pieces: Vec<&str> = text.split(divides).filter(|piece| !piece.is_empty()).collect();
+    let mut pieces: Vec<&str> =
+        text.split(divides).flat_map(without_accented).filter(|piece| !piece.is_empty()).collect();
     pieces.sort_by_key(|piece| std::cmp::Reverse(piece.len()));
     pieces
+}
+
+/// A letter with marks that stay apart from it can be stored in several orders, or as one character.
+fn without_accented(piece: &str) -> impl Iterator<Item = &str> {
+    let is_mark = |c: char| canonical_combining_class(c) != 0;
+    piece.split_inclusive(is_mark).map(move |part| match part.strip_suffix(is_mark) {
+        Some(letters) => letters.char_indices().last().map_or("", |(at, _)| &letters[..at]),
+        None => part,
+    })
 }
 
 /// Pieces of which every match holds at least one.

@@ -1,7 +1,6 @@
 //! Counting a query's terms in one session.
 
 use std::borrow::Cow;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::lookups::Lookups;
 use super::query::Found;
@@ -11,6 +10,9 @@ use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Origin, Seq};
 use crate::scan::Job;
 use crate::scrub::Scrub;
 use crate::sources::{Prefilter, Sink, Span, Transcript, Want};
+
+/// Room for a word or two between terms.
+const NEAR_BYTES: usize = 16;
 
 /// The tallies of one message are next to each other.
 pub type Scanned<'a> = Gathered<'a, Tally>;
@@ -29,6 +31,8 @@ pub struct Tally {
     pub term: u8,
     pub kind: Kind,
     pub origin: Origin,
+    /// Another of the terms stands close by.
+    pub is_near: bool,
 }
 
 struct Collector<'a> {
@@ -70,6 +74,19 @@ fn is_title_in_period(title: &str, facts: &Facts, transcript: &Transcript, searc
     search.period.contains(facts.started)
         || (search.query.strength(title, search.scrub).is_some()
             && Outline::read(transcript, job).overlaps(search.period))
+}
+
+/// A bit for each term that has another next to it.
+fn near_terms(found: &mut [Found]) -> u128 {
+    if found.first().map(|it| it.term) == found.last().map(|it| it.term) {
+        return 0;
+    }
+    found.sort_unstable_by_key(|it| it.range.start);
+    let pairs =
+        found.windows(2).filter(|it| it[0].term != it[1].term && it[1].range.start <= it[0].range.end + NEAR_BYTES);
+    let near = pairs.fold(0, |near, pair| near | 1 << pair[0].term | 1 << pair[1].term);
+    found.sort_unstable_by_key(|it| it.term);
+    near
 }
 
 /// What a search sees of a message. Of a call, that is the values of its arguments.
@@ -114,7 +131,9 @@ impl Collector<'_> {
 
     fn count(&mut self, message: &Message, kind: Kind) {
         let (scan, search) = (self.scan, self.scan.search);
-        let wanted = |term| kind != Kind::ToolOutput || search.thorough || scan.reaches_output(term);
+        let wanted = |term| {
+            !scan.job.is_cancelled() && (kind != Kind::ToolOutput || search.thorough || scan.reaches_output(term))
+        };
         if !(0..search.query.terms.len()).any(wanted) {
             return;
         }
@@ -127,12 +146,25 @@ impl Collector<'_> {
         let (seq, key, origin) = (message.seq, message.key(), message.identity.origin);
         let position = message.position.try_into().unwrap_or(u32::MAX);
         let seconds = message.time.and_then(|time| (time.0 / 1000).try_into().ok()).unwrap_or(0);
+        // Which terms are still looked for in tool output depends on the order of the scan, and a score must not.
+        let near = if kind == Kind::ToolOutput { 0 } else { near_terms(&mut self.found) };
         for same in self.found.chunk_by(|a, b| a.term == b.term).flat_map(|same| same.chunks(u16::MAX.into())) {
             let (term, count) = (same[0].term, same.len() as u16);
-            self.tallies.push(Tally { seq, key, position, seconds, length, count, term: term as u8, kind, origin });
+            self.tallies.push(Tally {
+                seq,
+                key,
+                position,
+                seconds,
+                length,
+                count,
+                term: term as u8,
+                kind,
+                origin,
+                is_near: near & (1 << term) != 0,
+            });
             if kind != Kind::ToolOutput && origin != Origin::Copied && self.counted & (1 << term) == 0 {
                 self.counted |= 1 << term;
-                scan.sessions_with[term].fetch_add(1, Relaxed);
+                scan.count_session(term, (origin == Origin::Unknown).then_some(key));
             }
         }
     }

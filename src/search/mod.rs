@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
+use foldhash::HashSet;
 pub use prefilter::AnyTerm;
 pub use query::Query;
 pub use rank::{Hit, Ranked};
@@ -66,11 +67,15 @@ struct Scan<'a> {
     search: &'a Search<'a>,
     /// How many sessions so far have each term in their conversation.
     sessions_with: Vec<AtomicU32>,
+    /// The terms and messages by which sessions have been counted, where a fork may repeat the message.
+    counted: Mutex<HashSet<(usize, u64)>>,
+    job: &'a Job,
 }
 
 impl Search<'_> {
     pub fn run<'t>(&self, transcripts: &[&'t Transcript], job: &Job) -> Result<Results<'t>> {
-        let scan = Scan { search: self, sessions_with: self.query.terms.iter().map(|_| AtomicU32::new(0)).collect() };
+        let sessions_with = self.query.terms.iter().map(|_| AtomicU32::new(0)).collect();
+        let scan = Scan { search: self, sessions_with, counted: Mutex::default(), job };
         let prefilter =
             prefilter::ForScan { scan: &scan, terms: self.query.prefilter()?, lookups: lookups::Mentions::new() };
         let order = scan_order(transcripts);
@@ -102,6 +107,13 @@ impl Scan<'_> {
         self.search
             .kinds
             .map_or_else(|| self.sessions_with[term].load(Relaxed) < RARE_BELOW, |it| it.has(Kind::ToolOutput))
+    }
+
+    /// `key` is that of the session's first message with the term, unless that is certainly its own.
+    fn count_session(&self, term: usize, key: Option<u64>) {
+        if key.is_none_or(|key| self.counted.lock().unwrap_or_else(PoisonError::into_inner).insert((term, key))) {
+            self.sessions_with[term].fetch_add(1, Relaxed);
+        }
     }
 
     fn any_reaches_output(&self) -> bool {

@@ -83,10 +83,15 @@ impl Query {
     pub(super) fn find(&self, text: &str, scrub: Scrub, wanted: impl Fn(usize) -> bool, found: &mut Vec<Found>) {
         let text = composed(scrub::without_escapes(text));
         self.find_in_clean(&text, &wanted, found);
-        // Looking for secrets costs more than looking for terms, so it waits for a match that may be in one.
-        if !found.is_empty()
-            && scrub::may_be_secret(&text, found.iter().map(|found| found.range.clone()))
-            && let Cow::Owned(masked) = scrub.mask(&text)
+        if found.is_empty() {
+            return;
+        }
+        // Looking for secrets costs more than looking for terms, so it waits for a match that may be in one. They are
+        // looked for in the text as it would be shown.
+        let shown = scrub::without_controls(&text);
+        if (matches!(shown, Cow::Owned(_))
+            || scrub::may_be_secret(&text, found.iter().map(|found| found.range.clone())))
+            && let Cow::Owned(masked) = scrub.mask(&shown)
         {
             self.find_in_clean(&masked, &wanted, found);
         }
@@ -99,6 +104,7 @@ impl Query {
                 if !touches_stand_in(text, &range) && !words::is_in_base64(text, &range) {
                     found.push(Found { term: place, range });
                 }
+                wanted(place)
             });
         }
     }

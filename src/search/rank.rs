@@ -12,6 +12,7 @@ const K1: f32 = 1.2;
 const SESSION_B: f32 = 0.75;
 const MESSAGE_B: f32 = 0.3;
 const TYPICAL_MESSAGE: f32 = 300.0;
+const NEAR_WEIGHT: f32 = 1.5;
 const SESSION_SHARE: f32 = 0.5;
 /// A question and its answer often hold different terms, so a passage is the messages that start within this many
 /// bytes of conversation.
@@ -150,7 +151,7 @@ fn weighted_count(tally: &Tally) -> f32 {
         Kind::Thinking | Kind::ToolInput => 0.7,
         Kind::ToolOutput => 0.6,
     };
-    weight * f32::from(tally.count)
+    weight * f32::from(tally.count) * if tally.is_near { NEAR_WEIGHT } else { 1.0 }
 }
 
 /// BM25's weight for a term. `length` is relative to the typical one.

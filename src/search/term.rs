@@ -74,16 +74,15 @@ impl Term {
         }
     }
 
-    pub fn find(&self, text: &str, each: &mut dyn FnMut(Range<usize>)) {
+    /// `each` says whether to go on. With some regexes, every match costs a pass over the rest of the text.
+    pub fn find(&self, text: &str, each: &mut dyn FnMut(Range<usize>) -> bool) {
         let mut from = 0;
         while from < text.len()
             && let Some(candidate) = self.finder.find_at(text, from)
         {
             match self.confirm(text, candidate.clone()) {
-                Some(range) => {
-                    from = range.end;
-                    each(range);
-                }
+                Some(range) if each(range.clone()) => from = range.end,
+                Some(_) => return,
                 None => from = text.ceil_char_boundary(candidate.start + 1),
             }
         }

@@ -11,7 +11,7 @@ use super::reading::{Class, Reading, Span};
 use crate::model::{Kind, Seq};
 use crate::scan::{Json, Line, Lines, Needle, json};
 
-pub const DAMAGED: &str = "damaged record: not valid JSON, or nested over 1,024 deep";
+pub const DAMAGED: &str = "damaged record: not valid JSON, nested over 1,024 deep, or of over 4 million values";
 /// How far from the end of an unwanted line a record that was written into it is looked for.
 const SPLICE_WINDOW: usize = 64 << 10;
 
@@ -133,7 +133,7 @@ pub fn each_record(line: Line, ballast: &[Range<usize>], mut each: impl FnMut(u6
         return true;
     }
     // The end of a record that is still being written can look like a whole one.
-    if !line.terminated {
+    if !line.terminated && !line.bytes.ends_with(b"\r") {
         return true;
     }
     for range in json::salvage(line.bytes) {

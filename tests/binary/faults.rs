@@ -109,7 +109,11 @@ fn a_transcript_saved_as_utf_16_is_read() {
 fn a_record_past_a_limit_is_refused_by_name_and_the_rest_is_answered() {
     let home = Home::new();
     let deep = format!(r#"{{"walrus":{}{}}}"#, "[".repeat(5000), "]".repeat(5000));
-    Claude::new("deep", "/p").line(deep).user("walrus").save(&home);
+    Claude::new("deep", "/p")
+        .line(deep)
+        .line(format!(r#"{{"walrus":[{}0]}}"#, "0,".repeat(20_000_000)))
+        .user("walrus")
+        .save(&home);
 
     let mut long = std::fs::File::create(home.write(".claude/projects/-p/long.jsonl", "")).unwrap();
     long.set_len(130 << 20).unwrap();

@@ -118,3 +118,30 @@ fn resident_kilobytes(server: &Server) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).ok()?;
     status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse().ok()
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_cancelled_scan_stops() {
+    let home = Home::new();
+    // Each match of this regex costs a pass over the rest, so left alone it would run for many minutes.
+    Claude::new("s", "/p").user("go").reply(&"error ".repeat(400_000)).save(&home);
+    let mut server = start(&home);
+    let slow = json!({"name": "search_sessions", "arguments": {"query": "error.*timeout|error", "regex": true}});
+    let id = server.send("tools/call", slow);
+    let tasks = format!("/proc/{}/task", server.process.id());
+    let becomes = |busy: bool, looks: usize| {
+        let is_running = |task: std::fs::DirEntry| {
+            std::fs::read_to_string(task.path().join("stat")).is_ok_and(|it| it.contains(") R "))
+        };
+        let is_so = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            std::fs::read_dir(&tasks).unwrap().flatten().any(is_running) == busy
+        };
+        (0..1000).any(|_| (0..looks).all(is_so))
+    };
+    assert!(becomes(true, 30));
+    server.send_line(
+        &json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}).to_string(),
+    );
+    assert!(becomes(false, 5));
+}

@@ -22,6 +22,8 @@ fn what_matches_what() {
         ("what is it", "what is it", 3),
         ("CAFÉ", "café cafe\u{301} cafe", 2),
         ("проверка", "ПРОВЕРКА", 1),
+        ("সম\u{9DF}", "সম\u{9DF}", 1),
+        ("hunter2xyz", "password:\r\"hunter2xyz\"", 0),
         ("youer", "修改youer服务端", 1),
         ("会议", "开项目评审会议讨论", 1),
         ("useEffect(", "React.useEffect(() => useEffect", 1),
@@ -179,4 +181,21 @@ fn terms_in_neighbouring_messages_beat_the_same_terms_far_apart() {
     Claude::new("near", "/p").on(1).user("walrus").reply("heron").reply(&filler).save(&home);
     Claude::new("far", "/p").on(9).user("walrus").reply(&filler).reply("heron").save(&home);
     assert_eq!(found(&home, json!({"query": "walrus heron"})), ["near", "far"]);
+}
+
+#[test]
+fn terms_side_by_side_beat_the_same_terms_at_either_end() {
+    let (home, filler) = (Home::new(), "and so on ".repeat(100));
+    Claude::new("near", "/p").on(1).user(&format!("connection pool {filler}")).save(&home);
+    Claude::new("far", "/p").on(9).user(&format!("connection {filler} pool")).save(&home);
+    assert_eq!(found(&home, json!({"query": "connection pool"})), ["near", "far"]);
+}
+
+#[test]
+fn forks_do_not_make_a_rare_term_common() {
+    let home = Home::new();
+    let original = Claude::new("original", "/p").user("walrus");
+    (0..12).for_each(|number| drop(original.copied_as(&format!("fork{number}")).save(&home)));
+    Claude::new("output", "/p").user("go").call("Bash", json!({}), "walrus").save(&home);
+    assert_eq!(home.hits("walrus"), 2);
 }

@@ -33,6 +33,9 @@ pub fn is_noise(record_type: &[u8]) -> bool {
 pub fn classify(line: &[u8], has_spills: bool) -> Class {
     match class_of(line) {
         Some(Class::Holds(Kinds::TOOL_OUTPUT)) if has_spills && is_spilled(line) => Class::Elsewhere,
+        Some(Class::Holds(kinds)) if has_spills && kinds.meets(Kinds::TOOL_OUTPUT) && is_spilled(line) => {
+            Class::Unknown
+        }
         class => class.unwrap_or(Class::Unknown),
     }
 }

@@ -53,7 +53,8 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
     }
 
     fn ballast(line: &[u8]) -> Vec<Range<usize>> {
-        static PICTURE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""source":{"type":"base64""#));
+        static PICTURE: LazyLock<Finder> =
+            LazyLock::new(|| Finder::new(r#"{"type":"image","source":{"type":"base64""#));
         static THINKING: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"[{"type":"thinking""#));
         let pictures = json::strings_after(line, &PICTURE, "data");
         if pictures.is_empty() { json::strings_after(line, &THINKING, "signature") } else { pictures }

@@ -64,8 +64,12 @@ impl Splitter {
 
 /// The text from the value of the first such key on.
 fn value_of<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
-    let start = memmem::find(text, format!("\"{key}\"").as_bytes())?;
-    Some(Peek::at(&text[start..]).find(key)?.rest())
+    let quoted = format!("\"{key}\"");
+    let value_at = |start: usize| {
+        let mut peek = Peek::at(&text[start..]);
+        peek.key().map(|_| peek.rest())
+    };
+    memmem::find_iter(text, quoted.as_bytes()).find_map(value_at)
 }
 
 fn value_length(text: &[u8]) -> Option<usize> {

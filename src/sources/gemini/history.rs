@@ -94,8 +94,7 @@ impl History {
     fn add_line(&mut self, line: Line, reading: &mut Reading) -> bool {
         let mut peek = Peek::object(line.bytes);
         match peek.as_mut().and_then(Peek::key) {
-            // A line that was cut short must not replace the version before it.
-            Some(b"id") if line.bytes.trim_ascii_end().ends_with(b"}") && line.terminated => {
+            Some(b"id") if line.terminated && self.may_take_unparsed(line.bytes, peek) => {
                 self.put(line.bytes, true, reading);
                 true
             }
@@ -105,6 +104,13 @@ impl History {
                 self.add_record(record, raw, reading);
             }),
         }
+    }
+
+    /// A line that was cut short must not replace a version that is wanted.
+    fn may_take_unparsed(&self, line: &[u8], at_id: Option<Peek>) -> bool {
+        let earlier = at_id.and_then(|mut peek| self.places.get(&fingerprint(peek.string()?)));
+        line.trim_ascii_end().ends_with(b"}")
+            && (earlier.is_none_or(|place| self.messages[*place].raw.is_empty()) || json::is_object(line))
     }
 
     fn add_record(&mut self, record: Json, raw: &[u8], reading: &mut Reading) {

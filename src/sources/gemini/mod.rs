@@ -9,12 +9,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use memchr::memmem;
 pub use project::project_hash;
 
 use super::reading::Reading;
 use super::{Home, Source, Store, Transcript};
-use crate::scan::{self, Entry, Job, Peek, parallel};
+use crate::scan::{self, Entry, Job, Json, Peek, json, parallel};
 use history::History;
 
 pub static SOURCE: Source = Source {
@@ -98,15 +97,19 @@ pub(super) fn loose(file: &Entry, job: &Job) -> Option<Transcript> {
 /// The full id is only inside the file, where it comes first unless something has reordered the keys.
 fn header(file: &Entry, job: &Job) -> Option<Header> {
     let warn = |error: &io::Error| job.warn_io(error, &file.path);
-    let header_in = |bytes: &[u8]| {
-        let value_of = |key: &str| {
-            let start = memmem::find(bytes, format!("\"{key}\"").as_bytes())?;
-            Some(String::from_utf8_lossy(Peek::at(&bytes[start..]).find(key)?.string()?).into_owned())
-        };
+    let peeked = |start: Vec<u8>| {
+        let value_of = |key| Some(String::from_utf8_lossy(Peek::object(&start)?.find(key)?.string()?).into_owned());
         Some(Header { id: value_of("sessionId")?, project_hash: value_of("projectHash") })
     };
-    header_in(&scan::read_start(&file.path, 1024).inspect_err(warn).ok()?)
-        .or_else(|| header_in(&scan::read_bytes(&file.path).inspect_err(warn).ok()?))
+    let parsed = |text: String| {
+        let header_in = |top: Json| {
+            Some(Header { id: top.get("sessionId").owned()?, project_hash: top.get("projectHash").owned() })
+        };
+        let first_line = text.trim_start().lines().next()?;
+        [first_line, &text].into_iter().find_map(|document| json::parse(document.as_bytes(), header_in)?)
+    };
+    peeked(scan::read_start(&file.path, 1024).inspect_err(warn).ok()?)
+        .or_else(|| parsed(scan::read_text(&file.path).inspect_err(warn).ok()?))
         .or_else(|| Some(Header { id: file.path.file_stem()?.to_str()?.to_owned(), project_hash: None }))
 }
 

@@ -68,3 +68,15 @@ fn a_document_that_breaks_off_keeps_the_messages_before_the_break() {
         assert_eq!(home.dialogue("s"), ["user: kept"]);
     }
 }
+
+#[test]
+fn a_cut_rewrite_and_a_nested_id_change_nothing() {
+    let home = Home::new();
+    let lines = [json!({"sessionId": "s"}), said("1", "user", "go"), said("2", "gemini", "walrus")];
+    let cut = r#"{"id":"2","type":"gemini","tokens":{"input":1}"#;
+    home.write(".gemini/tmp/api/chats/session-1.jsonl", format!("{}\n{}\n{}\n{cut}\n", lines[0], lines[1], lines[2]));
+    let call = json!({"id": "1", "type": "gemini", "content": "ok", "toolCalls": [{"args": {"sessionId": "tab"}}]});
+    let sorted = json!({"summary": "messages", "messages": [call], "sessionId": "sorted"});
+    home.write(".gemini/tmp/api/chats/session-2.json", sorted.to_string());
+    assert_eq!((home.hits("walrus"), home.dialogue("sorted")), (1, vec!["assistant: ok".to_owned()]));
+}
