@@ -11,7 +11,7 @@ use super::SOURCE;
 use super::decode::{self, Decoder};
 use crate::model::{Kinds, Time};
 use crate::scan::{Entry, Job, json};
-use crate::sources::reading::Reading;
+use crate::sources::reading::{Reading, Span};
 use crate::sources::{Store, Transcript};
 
 const BUSY_TIMEOUT: Duration = Duration::from_millis(250);
@@ -136,10 +136,19 @@ impl Store for Session {
             })?;
             let messages =
                 listing.query_map([&transcript.id], |row| Ok((row.get(0)?, row.get(1)?, Time(row.get(2)?))))?;
-            let messages: Vec<(i64, String, Time)> = messages.collect::<rusqlite::Result<_>>()?;
+            // Only an ending has to know how many there are. Any other read stops listing when it has enough.
+            let mut messages = messages.fuse();
+            let listed: Vec<(i64, String, Time)> = match reading.want.span {
+                Span::Ending(_) => messages.by_ref().collect::<rusqlite::Result<_>>()?,
+                _ => Vec::new(),
+            };
             let root = self.database.path.parent().unwrap_or(Path::new(""));
-            let mut decoder = Decoder::new(reading, root, self.reverted.as_deref(), messages.len());
-            for (row, id, time) in &messages {
+            let mut decoder = Decoder::new(reading, root, self.reverted.as_deref(), listed.len());
+            for message in listed.into_iter().map(Ok).chain(messages) {
+                let (row, id, time) = &message?;
+                if decoder.reading.is_done() {
+                    break;
+                }
                 if !decoder.next_message(id, *time) {
                     continue;
                 }

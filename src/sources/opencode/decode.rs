@@ -51,7 +51,7 @@ pub fn set_title(facts: &mut Facts, title: Option<String>) {
 }
 
 impl<'a, 'r> Decoder<'a, 'r> {
-    /// `total` is the number of messages in the session.
+    /// `total` is the number of messages in the session, which only a read of its ending needs.
     pub fn new(reading: &'a mut Reading<'r>, root: &'a Path, reverted: Option<&'a str>, total: usize) -> Self {
         let (total, prompt) = (total as u64, Vec::new());
         Decoder {
@@ -84,7 +84,8 @@ impl<'a, 'r> Decoder<'a, 'r> {
         let is_copy = reading.facts.created.is_some_and(|created| time < created);
         reading.identity = Identity { key: None, origin: if is_copy { Origin::Copied } else { Origin::Here } };
         // The next message counts too, since this one may announce that it is a `!` escape.
-        let is_covered = reading.want.span.covers(reading.seq..reading.seq + 2 * STRIDE, self.total - self.messages);
+        let is_covered =
+            reading.want.span.covers(reading.seq..reading.seq + 2 * STRIDE, self.total.saturating_sub(self.messages));
         let is_read = !reading.is_done() && (reading.in_opening() || is_covered);
         reading.facts.ends_in_gap |= !is_read;
         is_read
