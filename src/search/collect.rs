@@ -44,7 +44,7 @@ struct Collector<'a> {
     counted: u128,
 }
 
-pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilter, job: &Job) -> Option<Scanned<'t>> {
+pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilter) -> Option<Scanned<'t>> {
     let search = scan.search;
     let mut kinds = scan.conversation_kinds();
     if search.thorough || scan.any_reaches_output() {
@@ -59,11 +59,11 @@ pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilt
         may_skim: !search.thorough,
         thorough: search.thorough,
     };
-    let mut facts = collector.read(transcript, want, job)?;
+    let mut facts = collector.read(transcript, want)?;
     // A session that matches has to be weighed whole.
     if facts.skimmed && !collector.tallies.is_empty() {
         (collector.tallies, collector.lookups) = Default::default();
-        facts = collector.read(transcript, Want { may_skim: false, ..want }, job)?;
+        facts = collector.read(transcript, Want { may_skim: false, ..want })?;
     }
     collector.tallies.shrink_to_fit();
     Some(Scanned { transcript, facts, items: collector.tallies })
@@ -111,7 +111,8 @@ impl Sink for Collector<'_> {
 
 impl Collector<'_> {
     /// `None` for a transcript that is no session.
-    fn read(&mut self, transcript: &Transcript, want: Want, job: &Job) -> Option<Facts> {
+    fn read(&mut self, transcript: &Transcript, want: Want) -> Option<Facts> {
+        let job = self.scan.job;
         let facts = Some(transcript.read(want, self, job)).filter(Facts::is_session)?;
         if let Some(title) = &facts.title
             && self.scan.conversation_kinds().has(Kind::Title)

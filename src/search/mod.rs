@@ -81,7 +81,7 @@ impl Search<'_> {
         let order = scan_order(transcripts);
         let searched = Mutex::<Searched>::default();
         let matching = parallel::filter_map(&order, job, |transcript| {
-            let scanned = collect::read(transcript, &scan, &prefilter, job)?;
+            let scanned = collect::read(transcript, &scan, &prefilter)?;
             searched.lock().unwrap_or_else(PoisonError::into_inner).add(transcript, &scanned.facts);
             Some(scanned).filter(|scanned| !scanned.items.is_empty())
         });

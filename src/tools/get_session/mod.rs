@@ -7,8 +7,9 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::document::outline_of;
 use super::{Parameter, Scope, Session, Tool, Type, list_memories, room, typed};
-use crate::catalog::{Catalog, MEMORY_SOURCE, Outline};
+use crate::catalog::{Catalog, MEMORY_SOURCE};
 use crate::context::Context;
 use crate::model::{Kind, Reference, Time};
 use crate::output::json;
@@ -92,7 +93,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
 
     let anchor = reference.seq.map(if arguments.offset.is_some() { Anchor::Unfolded } else { Anchor::Shown });
     let layout = Layout::read(transcript, arguments.include.iter().flatten().copied().collect(), anchor, job);
-    let outline = Outline { prompts: Some(layout.prompts), ..Outline::read(transcript, job).with(&layout.facts) };
+    let outline = outline_of(&layout, job);
     let session = Session::new(&outline, &catalog).resumable(&outline);
 
     let page = arguments.page.unwrap_or(0);
