@@ -22,6 +22,20 @@ pub fn opening(transcript: &Transcript, job: &Job) -> Facts {
     transcript.read(Want::new(Kinds::NONE, Span::Opening), &mut |_: &Message| {}, job)
 }
 
+/// What is known of a transcript, with its project and parents.
+pub(super) fn place(transcript: &Transcript, job: &Job) -> Facts {
+    if transcript.known.project.is_some() {
+        return transcript.known.clone();
+    }
+    let read = transcript.read(Want::new(Kinds::NONE, Span::Place), &mut |_: &Message| {}, job);
+    Facts {
+        project: read.project,
+        parent_id: read.parent_id,
+        forked_from: read.forked_from,
+        ..transcript.known.clone()
+    }
+}
+
 impl<'a> Outline<'a> {
     pub fn read(transcript: &'a Transcript, job: &Job) -> Outline<'a> {
         let mut bytes = ENDING_BYTES;
@@ -71,6 +85,19 @@ pub fn latest<'a>(
     job: &Job,
     wanted: impl Fn(&Outline) -> bool + Sync,
 ) -> Vec<Outline<'a>> {
+    latest_of_batches(transcripts, count, |batch| {
+        parallel::filter_map(batch, job, |&it| {
+            Some(Outline::read(it, job)).filter(|it| it.facts.is_session() && wanted(it))
+        })
+    })
+}
+
+/// `read` gives the wanted sessions among a few transcripts.
+pub(super) fn latest_of_batches<'a>(
+    transcripts: impl IntoIterator<Item = &'a Transcript>,
+    count: usize,
+    mut read: impl FnMut(&[&'a Transcript]) -> Vec<Outline<'a>>,
+) -> Vec<Outline<'a>> {
     let mut waiting: Vec<&Transcript> = transcripts.into_iter().collect();
     waiting.sort_by_key(|transcript| Reverse(transcript.modified));
     let (mut found, mut rest, mut batch) = (Vec::<Outline>::new(), &waiting[..], count.max(1));
@@ -79,9 +106,7 @@ pub fn latest<'a>(
         && found.get(count.saturating_sub(1)).is_none_or(|last| last.time() <= next.modified)
     {
         let (now, later) = rest.split_at(batch.min(rest.len()));
-        found.extend(parallel::filter_map(now, job, |&it| {
-            Some(Outline::read(it, job)).filter(|it| it.facts.is_session() && wanted(it))
-        }));
+        found.extend(read(now));
         found.sort_by_key(|outline| (Reverse(outline.time()), &outline.transcript.id));
         found.truncate(count);
         (rest, batch) = (later, batch.saturating_mul(2));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::{Catalog, discover, opening};
+use super::{Catalog, Outline, discover, outline};
 use crate::context::Context;
 use crate::model::{Facts, path};
 use crate::scan::{self, parallel};
@@ -14,16 +14,21 @@ use crate::sources::{SOURCES, project_hash};
 
 const CANDIDATES_SHOWN: usize = 20;
 
+/// A folder that sessions are asked for by.
+struct Folder {
+    /// Agents record either side of a link.
+    spellings: Vec<String>,
+    hashes: Vec<String>,
+    /// By project, and whether it is on this machine.
+    verdicts: HashMap<(String, bool), bool>,
+}
+
 impl Catalog<'_> {
     /// Reads as much as it takes to put each transcript's project and parents in `known`.
     pub fn locate(&mut self) {
         let job = &self.context.job;
         let unknown = self.transcripts.par_iter_mut().filter(|it| it.known.project.is_none());
-        unknown.for_each(|transcript| {
-            let Facts { project, parent_id, forked_from, .. } = opening(transcript, job);
-            (transcript.known.project, transcript.known.parent_id) = (project, parent_id);
-            transcript.known.forked_from = forked_from;
-        });
+        unknown.for_each(|transcript| transcript.known = outline::place(transcript, job));
         for place in 0..self.transcripts.len() {
             if self.transcripts[place].known.project.is_none() {
                 self.transcripts[place].known.project = self.project_of(&self.transcripts[place].known);
@@ -75,21 +80,50 @@ impl Catalog<'_> {
     /// Keeps the sessions that ran in `folder`, below it, or in a git worktree of it.
     pub(super) fn keep_project(&mut self, folder: &str) {
         self.locate();
+        let mut folder = Folder::new(folder);
+        self.transcripts.retain_mut(|it| folder.takes(&mut it.known, it.host.is_none()));
+    }
+
+    /// The `count` latest of the main sessions that `keep_project` would keep, and that are `wanted`. Older ones are not
+    /// opened.
+    pub fn latest_in(&self, folder: &str, count: usize, mut wanted: impl FnMut(&Outline) -> bool) -> Vec<Outline<'_>> {
+        let (mut folder, job) = (Folder::new(folder), &self.context.job);
+        let main = self.transcripts.iter().filter(|transcript| transcript.known.parent_id.is_none());
+        outline::latest_of_batches(main, count, |batch| {
+            let mut placed = parallel::filter_map(batch, job, |&it| Some((it, outline::place(it, job))));
+            placed.retain_mut(|(transcript, known)| {
+                known.project = self.project_of(known);
+                known.parent_id.is_none() && folder.takes(known, transcript.host.is_none())
+            });
+            let mut outlines = parallel::filter_map(&placed, job, |(transcript, known)| {
+                let mut outline = Outline::read(transcript, job);
+                outline.facts.project.clone_from(&known.project);
+                Some(outline)
+            });
+            outlines.retain(|it| it.facts.is_session() && it.facts.parent_id.is_none() && wanted(it));
+            outlines
+        })
+    }
+}
+
+impl Folder {
+    fn new(folder: &str) -> Folder {
         let real = Path::new(folder).canonicalize().map(|real| real.to_string_lossy().into_owned());
-        let folders: Vec<String> = real.iter().map(String::as_str).chain([folder]).map(path::normalize).collect();
-        let hashes: Vec<String> = folders.iter().map(|folder| project_hash(folder)).collect();
-        let is_inside = |project: &str| folders.iter().any(|it| path::below(&path::normalize(project), it).is_some());
-        let mut verdicts = HashMap::new();
-        self.transcripts.retain_mut(|transcript| {
-            let known = &mut transcript.known;
-            if let Some(place) = hashes.iter().position(|hash| Some(hash) == known.project_hash.as_ref()) {
-                known.project.get_or_insert_with(|| folders[place].clone());
-            }
-            let Some(project) = &known.project else { return false };
-            let is_local = transcript.host.is_none();
-            let verdict = || is_inside(project) || (is_local && is_inside(&repository_of(project)));
-            *verdicts.entry((project.clone(), is_local)).or_insert_with(verdict)
-        });
+        let spellings: Vec<String> = real.iter().map(String::as_str).chain([folder]).map(path::normalize).collect();
+        let hashes = spellings.iter().map(|spelling| project_hash(spelling)).collect();
+        Folder { spellings, hashes, verdicts: HashMap::new() }
+    }
+
+    /// A session that has only this folder's hash is given its path.
+    fn takes(&mut self, known: &mut Facts, is_local: bool) -> bool {
+        if let Some(place) = self.hashes.iter().position(|hash| Some(hash) == known.project_hash.as_ref()) {
+            known.project.get_or_insert_with(|| self.spellings[place].clone());
+        }
+        let Some(project) = &known.project else { return false };
+        let is_inside =
+            |project: &str| self.spellings.iter().any(|it| path::below(&path::normalize(project), it).is_some());
+        let verdict = || is_inside(project) || (is_local && is_inside(&repository_of(project)));
+        *self.verdicts.entry((project.clone(), is_local)).or_insert_with(verdict)
     }
 }
 
@@ -130,7 +164,7 @@ fn hashed_projects(context: &Context) -> HashMap<String, String> {
     let quiet = scan::Job::default();
     let transcripts = discover(context, &SOURCES);
     let recorded = parallel::filter_map(&transcripts, &context.job, |transcript| match &transcript.known {
-        Facts { project: None, project_hash: None, .. } => opening(transcript, &quiet).project,
+        Facts { project: None, project_hash: None, .. } => outline::place(transcript, &quiet).project,
         known => known.project.clone(),
     });
     let projects: BTreeSet<PathBuf> = recorded.into_iter().map(PathBuf::from).chain(std::env::current_dir()).collect();

@@ -72,6 +72,7 @@ struct Global {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Search what was said and done, best session first
     Search(search::Command),

@@ -8,7 +8,7 @@ mod session;
 pub mod time;
 
 pub use call::{Call, Effect, Field, Touch};
-pub use message::{Body, IMAGE, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint};
+pub use message::{Body, IMAGE, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint, join};
 pub use reference::Reference;
 pub use session::Facts;
 pub use time::{Period, Time};

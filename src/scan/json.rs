@@ -7,7 +7,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter, memmem};
 use simd_json::{Buffers, INPUT_PADDING, Node, StaticNode, Tape};
 
-use super::Peek;
+use super::{Ballast, Peek};
 use crate::model::Time;
 
 /// Parsers grow to their largest input. One past this size is not kept for reuse.
@@ -18,7 +18,7 @@ const VALUE_LIMIT: usize = 4_000_000;
 const SALVAGE_ATTEMPTS: usize = 32;
 
 thread_local! {
-    static SPARE_PARSERS: RefCell<Vec<Parser>> = const { RefCell::new(Vec::new()) };
+    static SPARE_PARSERS: RefCell<Vec<Box<Parser>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A value on simd-json's tape. Whatever is missing or of another type reads as empty, so that a decoder can
@@ -35,31 +35,17 @@ struct Parser {
 
 /// Parses one document and hands it to `read`. Bad UTF-8 and half surrogate pairs become U+FFFD.
 pub fn parse<T>(document: &[u8], read: impl FnOnce(Json) -> T) -> Option<T> {
-    parse_without(document, &[], read)
+    parse_without(document, &Ballast::NONE, read)
 }
 
-/// Like `parse`, but the strings at `gaps`, which are in order, may be read as empty.
-pub fn parse_without<T>(document: &[u8], gaps: &[Range<usize>], read: impl FnOnce(Json) -> T) -> Option<T> {
+/// Like `parse`, but the ballast may be read as null.
+pub fn parse_without<T>(document: &[u8], ballast: &Ballast, read: impl FnOnce(Json) -> T) -> Option<T> {
     let mut read = Some(read);
     let mut read_once = |json: Json| read.take().map(|read| read(json));
-    parse_strictly(document, gaps, &mut read_once).or_else(|| match repair(document) {
-        Cow::Owned(repaired) => parse_strictly(&repaired, &[], &mut read_once),
+    parse_strictly(document, ballast, &mut read_once).or_else(|| match repair(document) {
+        Cow::Owned(repaired) => parse_strictly(&repaired, ballast, &mut read_once),
         Cow::Borrowed(_) => None,
     })
-}
-
-/// The contents of each string that is the value of `key`, among the keys that follow `opening`.
-pub fn strings_after(document: &[u8], opening: &memmem::Finder, key: &str) -> Vec<Range<usize>> {
-    let (mut found, mut from) = (Vec::new(), 0);
-    while let Some(at) = opening.find(&document[from..]) {
-        from += at + opening.needle().len();
-        if let Some(text) = Peek::at(&document[from..]).find(key).and_then(Peek::string) {
-            let start = text.as_ptr().addr() - document.as_ptr().addr();
-            from = start + text.len();
-            found.push(start..from);
-        }
-    }
-    found
 }
 
 /// The whole records in a line that is not one document: those it starts with, and one that it ends with.
@@ -91,28 +77,24 @@ fn first_object(text: &[u8]) -> Option<Range<usize>> {
     Some(start..start + stream.byte_offset())
 }
 
-fn parse_strictly<T>(document: &[u8], gaps: &[Range<usize>], read: &mut dyn FnMut(Json) -> Option<T>) -> Option<T> {
-    let length = document.len() - gaps.iter().map(Range::len).sum::<usize>();
-    if length > VALUE_LIMIT && has_too_many_values(document) {
+fn parse_strictly<T>(document: &[u8], ballast: &Ballast, read: &mut dyn FnMut(Json) -> Option<T>) -> Option<T> {
+    let fresh = || Box::new(Parser { copy: Vec::new(), buffers: Buffers::default(), tape: Tape(Vec::new()) });
+    let mut parser = SPARE_PARSERS.with_borrow_mut(Vec::pop).unwrap_or_else(fresh);
+    let Parser { copy, buffers, tape: spare_tape } = &mut *parser;
+    copy.clear();
+    ballast.strip(document, copy);
+    let length = copy.len();
+    if length > VALUE_LIMIT && has_too_many_values(copy) {
         return None;
     }
-    let fresh = || Parser { copy: Vec::new(), buffers: Buffers::new(length), tape: Tape(Vec::new()) };
-    let Parser { mut copy, mut buffers, tape } = SPARE_PARSERS.with_borrow_mut(Vec::pop).unwrap_or_else(fresh);
-    copy.clear();
-    copy.reserve(length + INPUT_PADDING);
-    let mut start = 0;
-    for gap in gaps {
-        copy.extend_from_slice(&document[start..gap.start]);
-        start = gap.end;
-    }
-    copy.extend_from_slice(&document[start..]);
+    copy.reserve_exact(INPUT_PADDING);
     copy.extend_from_slice(&[0; INPUT_PADDING]);
-    let mut tape = tape.reset();
-    let parsed = simd_json::fill_tape_padded(&mut copy, length, &mut buffers, &mut tape);
+    let mut tape = std::mem::replace(spare_tape, Tape(Vec::new())).reset();
+    let parsed = simd_json::fill_tape_padded(copy, length, buffers, &mut tape);
     let result = parsed.ok().and_then(|()| read(Json(&tape.0)));
-    let tape = tape.reset();
+    *spare_tape = tape.reset();
     if length <= REUSE_LIMIT {
-        SPARE_PARSERS.with_borrow_mut(|spare| spare.push(Parser { copy, buffers, tape }));
+        SPARE_PARSERS.with_borrow_mut(|spare| spare.push(parser));
     }
     result
 }
@@ -155,8 +137,18 @@ fn repair(document: &[u8]) -> Cow<'_, [u8]> {
 }
 
 impl<'a> Json<'a> {
+    /// Inlined, so that each key is compared as a constant.
+    #[inline(always)]
     pub fn get(self, key: &str) -> Json<'a> {
-        self.entries().find(|(name, _)| *name == key).map(|(_, value)| value).unwrap_or_default()
+        let mut rest = if self.is_object() { &self.0[1..] } else { &[] };
+        while let [Node::String(name), after @ ..] = rest {
+            rest = after;
+            let value = split_value(&mut rest).unwrap_or_default();
+            if *name == key {
+                return value;
+            }
+        }
+        Json::default()
     }
 
     /// This value, or `other` where this one is missing or null.
@@ -247,6 +239,7 @@ impl<'a> Json<'a> {
     }
 }
 
+#[inline(always)]
 fn split_value<'a>(nodes: &mut &'a [Node<'a>]) -> Option<Json<'a>> {
     let length = match nodes.first()? {
         Node::Object { count, .. } | Node::Array { count, .. } => count + 1,

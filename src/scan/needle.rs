@@ -1,12 +1,13 @@
 //! Finding a literal in any ASCII letter case, at about the speed of `memchr`.
 //!
-//! `memchr` cannot ignore case, and a regex that does is several times slower. This compares three of the literal's
-//! rarest bytes at 64 places at once.
+//! `memchr` cannot ignore case, and a regex that does is several times slower. This probes for three of the literal's
+//! rarest bytes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::u8x64;
 
-const LANES: usize = 64;
+use super::probe::{self, Pair, Probe, REACH, Window, shifted};
+
 /// The bit by which ASCII letters differ in case. Ignoring it in other bytes too only adds candidates.
 const CASE: u8 = 0x20;
 /// Bytes of source code and JSON, commonest first. Any other is rarer than these.
@@ -15,94 +16,54 @@ const BY_FREQUENCY: &[u8] = b" \"etnasoirl\\dcu:,0p_mf-1h.2gb3456789y()=v/wk";
 #[derive(Clone, Debug)]
 pub struct Needle {
     literal: Box<[u8]>,
-    /// Places in the literal.
-    probes: [usize; 3],
-    level: Level,
+    rarest: Rarest,
 }
 
+/// Three places in a literal, each with its byte.
+#[derive(Clone, Copy, Debug)]
+struct Rarest([(usize, u8); 3]);
+
 impl Needle {
+    /// `literal` must not be empty.
     pub fn new(literal: &str) -> Needle {
-        let literal = literal.as_bytes();
-        let rarity = |at: &usize| match literal[*at] {
+        let rarity = |byte: u8| match byte {
             // The first byte of a character is the same for a whole script.
             0xC0.. => 0,
             byte => BY_FREQUENCY.iter().position(|it| *it == byte.to_ascii_lowercase()).unwrap_or(usize::MAX),
         };
-        let mut places: Vec<usize> = (0..literal.len()).collect();
-        places.sort_by_key(|at| std::cmp::Reverse(rarity(at)));
-        Needle {
-            literal: literal.into(),
-            probes: [0, 1, 2].map(|rank| places.get(rank).copied().unwrap_or(0)),
-            level: Level::new(),
-        }
+        let mut places: Vec<(usize, u8)> = literal.bytes().take(REACH).enumerate().collect();
+        places.sort_by_key(|(_, byte)| std::cmp::Reverse(rarity(*byte)));
+        Needle { literal: literal.as_bytes().into(), rarest: Rarest([0, 1, 2].map(|rank| places[rank % places.len()])) }
     }
 
     pub fn is_in(&self, haystack: &[u8]) -> bool {
-        self.find(haystack).is_some()
+        self.find(haystack, |_| true).is_some()
     }
 
-    pub fn find(&self, haystack: &[u8]) -> Option<usize> {
-        let literal = &*self.literal;
-        let starts = (haystack.len() + 1).checked_sub(literal.len())?;
-        let is_at = |at: &usize| haystack[*at..at + literal.len()].eq_ignore_ascii_case(literal);
-        if starts < LANES || literal.is_empty() {
-            return (0..starts).find(is_at);
-        }
-        let (probed, wanted) =
-            (self.probes.map(|probe| &haystack[probe..probe + starts]), self.probes.map(|probe| literal[probe]));
-        let mut from = 0;
-        while from < starts {
-            let (block, mut candidates) = dispatch!(self.level, simd => next_candidates(simd, probed, wanted, from));
-            while candidates != 0 {
-                if let Some(at) = Some(block + candidates.trailing_zeros() as usize).filter(is_at) {
-                    return Some(at);
-                }
-                candidates &= candidates - 1;
-            }
-            from = block + LANES;
-        }
-        None
+    /// The first place where it starts and `accept` holds.
+    pub fn find(&self, haystack: &[u8], mut accept: impl FnMut(usize) -> bool) -> Option<usize> {
+        probe::find(self.rarest, haystack, |at| self.starts(&haystack[at..]) && accept(at))
     }
 
-    /// Where each occurrence starts, overlapping ones too.
-    pub fn find_all<'a>(&'a self, haystack: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
-        let mut from = 0;
-        std::iter::from_fn(move || {
-            let at = from + self.find(haystack.get(from..)?)?;
-            from = at + 1;
-            Some(at)
+    /// Like `find`, but in the same pass `accept` also gets the places of `pair`, for which it is told false.
+    pub fn find_or(&self, pair: Pair, haystack: &[u8], mut accept: impl FnMut(usize, bool) -> bool) -> Option<usize> {
+        probe::find((self.rarest, pair), haystack, |at| {
+            (self.starts(&haystack[at..]) && accept(at, true)) || (pair.starts(&haystack[at..]) && accept(at, false))
         })
     }
-}
 
-/// The first block from `from` on that has candidates, and a bit for each. Failing that, it is the last block, which
-/// may overlap the one before.
-#[inline(always)]
-fn next_candidates<S: Simd>(simd: S, [a, b, c]: [&[u8]; 3], wanted: [u8; 3], from: usize) -> (usize, u64) {
-    let mut start = from;
-    let [pairs_a, pairs_b, pairs_c] = [a, b, c].map(|probed| probed[from..].as_chunks::<{ 2 * LANES }>().0);
-    for ((a, b), c) in pairs_a.iter().zip(pairs_b).zip(pairs_c) {
-        let (first, second) = (differences(simd, [a, b, c], wanted, 0), differences(simd, [a, b, c], wanted, LANES));
-        if (first.min(second)).simd_eq(0).any_true() {
-            break;
-        }
-        start += 2 * LANES;
-    }
-    loop {
-        start = start.min(a.len() - LANES);
-        let candidates = differences(simd, [a, b, c], wanted, start).simd_eq(0).to_bitmask();
-        if candidates != 0 || start == a.len() - LANES {
-            return (start, candidates);
-        }
-        start += LANES;
+    #[inline]
+    fn starts(&self, text: &[u8]) -> bool {
+        text.get(..self.literal.len()).is_some_and(|start| start.eq_ignore_ascii_case(&self.literal))
     }
 }
 
-/// Zero in the lanes where all three probes match.
-#[inline(always)]
-fn differences<S: Simd>(simd: S, [a, b, c]: [&[u8]; 3], wanted: [u8; 3], start: usize) -> u8x64<S> {
-    let a = u8x64::from_slice(simd, &a[start..start + LANES]) ^ wanted[0];
-    let b = u8x64::from_slice(simd, &b[start..start + LANES]) ^ wanted[1];
-    let c = u8x64::from_slice(simd, &c[start..start + LANES]) ^ wanted[2];
-    (a | b | c) & !CASE
+impl Probe for Rarest {
+    #[inline(always)]
+    fn differences<S: Simd>(self, simd: S, window: &Window) -> u8x64<S> {
+        let Rarest([a, b, c]) = self;
+        let (a, b, c) =
+            (shifted(simd, window, a.0) ^ a.1, shifted(simd, window, b.0) ^ b.1, shifted(simd, window, c.0) ^ c.1);
+        (a | b | c) & !CASE
+    }
 }

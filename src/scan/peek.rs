@@ -1,11 +1,18 @@
 //! A look at the first keys of a JSON document, without parsing it.
 
-use memchr::memchr;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
+use super::probe::{self, Probe, Window, shifted};
 
 /// A cursor that only goes forward. Every step gives `None` where the text is not what it expects, and the caller
 /// then falls back on parsing. Strings come as written, escapes included.
 #[derive(Clone, Copy)]
 pub struct Peek<'a>(&'a [u8]);
+
+/// Two bytes and then a quote, unless they are a lone backslash's way of escaping it.
+#[derive(Clone, Copy)]
+struct BeforeQuote;
 
 impl<'a> Peek<'a> {
     /// Starts before the first key of an object.
@@ -75,25 +82,18 @@ impl<'a> Peek<'a> {
     #[inline(always)]
     pub fn string(&mut self) -> Option<&'a [u8]> {
         self.enter(b'"')?;
-        let mut length = 0;
-        loop {
-            length += next_quote(&self.0[length..])?;
-            let text = &self.0[..length];
-            if text.last() != Some(&b'\\') || text.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
-                self.0 = &self.0[length + 1..];
-                return Some(text);
-            }
-            length += 1;
-        }
+        let (text, rest) = self.0.split_at(short_string(self.0).or_else(|| long_string(self.0))?);
+        self.0 = &rest[1..];
+        Some(text)
     }
 
     #[inline(always)]
     pub fn skip_scalar(&mut self) -> Option<()> {
         match self.rest().first()? {
             b'"' => self.string().map(drop),
-            b'{' | b'[' => None,
             _ => {
-                self.0 = &self.0[self.0.iter().position(|byte| matches!(byte, b',' | b'}'))?..];
+                let is_past = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'-' | b'.');
+                self.0 = &self.rest()[self.rest().iter().position(is_past).filter(|length| *length > 0)?..];
                 Some(())
             }
         }
@@ -106,16 +106,34 @@ impl<'a> Peek<'a> {
     }
 }
 
-/// Keys and ids are too short for `memchr` to earn its call, so their first bytes are compared a word at a time.
+impl Probe for BeforeQuote {
+    #[inline(always)]
+    fn differences<S: Simd>(self, simd: S, window: &Window) -> u8x64<S> {
+        let is_escaped = shifted(simd, window, 1).simd_eq(b'\\') & !shifted(simd, window, 0).simd_eq(b'\\');
+        is_escaped.select(u8x64::splat(simd, 1), shifted(simd, window, 2) ^ b'"')
+    }
+}
+
+/// The length of the string that `text` starts in, if it is short and has no quote in it. Keys and ids are too short
+/// for a probe to earn its call, so their bytes are compared a word at a time.
 #[inline]
-fn next_quote(text: &[u8]) -> Option<usize> {
+fn short_string(text: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::MAX / 255;
     for (place, word) in text.as_chunks::<8>().0.iter().take(6).enumerate() {
         let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
         let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
         if zeros != 0 {
-            return Some(place * 8 + zeros.trailing_zeros() as usize / 8);
+            let length = place * 8 + zeros.trailing_zeros() as usize / 8;
+            return (!text[..length].ends_with(b"\\")).then_some(length);
         }
     }
-    memchr(b'"', text)
+    None
+}
+
+#[inline(never)]
+fn long_string(text: &[u8]) -> Option<usize> {
+    let closes = |at: usize| {
+        text.get(at) == Some(&b'"') && text[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0
+    };
+    (0..2).find(|at| closes(*at)).or_else(|| probe::find(BeforeQuote, text, |at| closes(at + 2)).map(|at| at + 2))
 }

@@ -81,7 +81,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 fn is_header(name: &str) -> bool {
-    names::is_in("authorization proxy-authorization cookie set-cookie", name)
+    ["authorization", "proxy-authorization", "cookie", "set-cookie"].iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
 fn classify_field(name: &str) -> Option<Holds> {

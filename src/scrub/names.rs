@@ -61,9 +61,10 @@ pub fn is_key_kind(word: &str) -> bool {
 }
 
 pub fn has_keyword(text: &str) -> bool {
-    KEYWORDS
-        .iter()
-        .any(|keyword| text.as_bytes().windows(keyword.len()).any(|it| it.eq_ignore_ascii_case(keyword.as_bytes())))
+    let is_at = |at: usize, keyword: &str| {
+        text.as_bytes()[at..].get(..keyword.len()).is_some_and(|it| it.eq_ignore_ascii_case(keyword.as_bytes()))
+    };
+    (0..text.len()).any(|at| KEYWORDS.iter().any(|keyword| is_at(at, keyword)))
 }
 
 /// In lower case, and without digits.

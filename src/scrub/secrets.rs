@@ -116,9 +116,9 @@ pub fn may_be_secret(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> 
         let known = if clear.start <= range.start { clear.end.min(range.start) } else { 0 };
         let mut starts = memrchr_iter(b'\n', &text.as_bytes()[known..range.start]).map(|at| known + at + 1);
         let is_value = |line: &usize| {
-            ["\"", "'", "`", "\\", "b", "r", "u", "value"]
-                .iter()
-                .any(|it| text[*line..].trim_ascii_start().starts_with(it))
+            const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
+            let opening = text[*line..].trim_ascii_start();
+            opening.strip_prefix(['b', 'r', 'u']).unwrap_or(opening).starts_with(QUOTES) || opening.starts_with("value")
         };
         let start =
             starts.next().and_then(|line| if is_value(&line) { starts.next() } else { Some(line) }).unwrap_or(known);

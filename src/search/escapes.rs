@@ -2,38 +2,42 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::scan::Needle;
+use crate::scan::Pair;
 
 const ESCAPE: u32 = 0x1B;
 /// A longer run of colour codes is taken to hide something, which keeps the search linear.
 const MOST_CODES: usize = 8;
 
 pub struct Escapes {
-    needle: Needle,
     /// In lower case, with accents apart from their letters.
     pieces: Vec<String>,
     only_ascii: bool,
 }
 
 impl Escapes {
+    pub const OPENING: Pair = Pair { first: b'\\', second: b'u', distance: 1 };
+
     pub fn for_pieces<'a>(pieces: impl Iterator<Item = &'a String>) -> Escapes {
         let pieces: Vec<String> = pieces.map(|piece| piece.to_lowercase().nfd().collect()).collect();
         let only_ascii = pieces.iter().all(|piece| piece.is_ascii());
-        Escapes { needle: Needle::new(if only_ascii { r"\u00" } else { r"\u" }), pieces, only_ascii }
+        Escapes { pieces, only_ascii }
     }
 
     pub fn is_in(&self, raw: &[u8]) -> bool {
-        self.needle.find_all(raw).any(|at| {
-            let digits = raw.get(at + 2..at + 6).and_then(|digits| str::from_utf8(digits).ok());
-            match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) {
-                Some(ESCAPE) => self.may_be_split_at(raw, at),
-                Some(code @ ..0x80) => {
-                    self.pieces.iter().any(|piece| piece.contains((code as u8 as char).to_ascii_lowercase()))
-                }
-                Some(_) => !self.only_ascii,
-                None => false,
+        Escapes::OPENING.find(raw, |at| self.is_at(raw, at)).is_some()
+    }
+
+    /// `at` is the place of an `OPENING`.
+    pub fn is_at(&self, raw: &[u8], at: usize) -> bool {
+        let digits = raw.get(at + 2..at + 6).and_then(|digits| str::from_utf8(digits).ok());
+        match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) {
+            Some(ESCAPE) => self.may_be_split_at(raw, at),
+            Some(code @ ..0x80) => {
+                self.pieces.iter().any(|piece| piece.contains((code as u8 as char).to_ascii_lowercase()))
             }
-        })
+            Some(_) => !self.only_ascii,
+            None => false,
+        }
     }
 
     /// Colour codes are everywhere in tool output, but only matter in the middle of a piece.

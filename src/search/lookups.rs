@@ -56,8 +56,8 @@ impl Mentions {
         let [end, starts @ ..] = &self.needles;
         let is_tool = |at: usize| TOOLS.iter().any(|tool| raw[at..].starts_with(tool.as_bytes()));
         let is_ours = |at: usize| raw[..at].ends_with(b"ai") || raw[..at].ends_with(b"search_");
-        (kinds.meets(Kinds::TOOL_INPUT | Kinds::USER) && end.find_all(raw).any(is_ours))
-            || (kinds.meets(Kinds::TOOL_INPUT) && starts.iter().any(|start| start.find_all(raw).any(is_tool)))
+        (kinds.meets(Kinds::TOOL_INPUT | Kinds::USER) && end.find(raw, is_ours).is_some())
+            || (kinds.meets(Kinds::TOOL_INPUT) && starts.iter().any(|start| start.find(raw, is_tool).is_some()))
     }
 }
 

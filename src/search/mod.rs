@@ -9,11 +9,12 @@ mod prefilter;
 mod query;
 mod rank;
 mod snippet;
+mod tally;
 mod term;
 mod touches;
 mod words;
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
@@ -22,10 +23,11 @@ pub use prefilter::AnyTerm;
 pub use query::Query;
 pub use rank::{Hit, Ranked};
 pub use snippet::Snippet;
+use tally::Tally;
 pub use touches::{FileQuery, Touched, Toucher};
 
 use crate::catalog::Projects;
-use crate::model::{Facts, Kind, Kinds, Period, Time};
+use crate::model::{Facts, Kind, Kinds, Origin, Period, Time};
 use crate::scan::{Job, parallel};
 use crate::scrub::Scrub;
 use crate::sources::Transcript;
@@ -69,13 +71,15 @@ struct Scan<'a> {
     sessions_with: Vec<AtomicU32>,
     /// The terms and messages by which sessions have been counted, where a fork may repeat the message.
     counted: Mutex<HashSet<(usize, u64)>>,
+    /// How many sessions so far have had no term, less three for each that had one.
+    misses: AtomicI64,
     job: &'a Job,
 }
 
 impl Search<'_> {
     pub fn run<'t>(&self, transcripts: &[&'t Transcript], job: &Job) -> Result<Results<'t>> {
         let sessions_with = self.query.terms.iter().map(|_| AtomicU32::new(0)).collect();
-        let scan = Scan { search: self, sessions_with, counted: Mutex::default(), job };
+        let scan = Scan { search: self, sessions_with, counted: Mutex::default(), misses: AtomicI64::new(0), job };
         let prefilter =
             prefilter::ForScan { scan: &scan, terms: self.query.prefilter()?, lookups: lookups::Mentions::new() };
         let order = scan_order(transcripts);
@@ -83,6 +87,7 @@ impl Search<'_> {
         let matching = parallel::filter_map(&order, job, |transcript| {
             let scanned = collect::read(transcript, &scan, &prefilter)?;
             searched.lock().unwrap_or_else(PoisonError::into_inner).add(transcript, &scanned.facts);
+            scan.count_session(&scanned.items);
             Some(scanned).filter(|scanned| !scanned.items.is_empty())
         });
         let searched = searched.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -109,15 +114,35 @@ impl Scan<'_> {
             .map_or_else(|| self.sessions_with[term].load(Relaxed) < RARE_BELOW, |it| it.has(Kind::ToolOutput))
     }
 
-    /// `key` is that of the session's first message with the term, unless that is certainly its own.
-    fn count_session(&self, term: usize, key: Option<u64>) {
-        if key.is_none_or(|key| self.counted.lock().unwrap_or_else(PoisonError::into_inner).insert((term, key))) {
-            self.sessions_with[term].fetch_add(1, Relaxed);
+    fn looks_for(&self, term: usize, kind: Kind) -> bool {
+        !self.job.is_cancelled()
+            && match kind {
+                Kind::ToolOutput => self.search.thorough || self.reaches_output(term),
+                _ => self.conversation_kinds().has(kind),
+            }
+    }
+
+    /// A session counts for a term by its first message with it, unless a fork of it has been counted by the same.
+    fn count_session(&self, tallies: &[Tally]) {
+        self.misses.fetch_add(if tallies.is_empty() { 1 } else { -3 }, Relaxed);
+        let mut seen = 0_u128;
+        for tally in tallies.iter().filter(|it| it.kind != Kind::ToolOutput && it.origin != Origin::Copied) {
+            let term = usize::from(tally.term);
+            let is_new = || self.counted.lock().unwrap_or_else(PoisonError::into_inner).insert((term, tally.key));
+            if seen & 1 << term == 0 && (tally.origin == Origin::Here || is_new()) {
+                self.sessions_with[term].fetch_add(1, Relaxed);
+            }
+            seen |= 1 << term;
         }
     }
 
     fn any_reaches_output(&self) -> bool {
         (0..self.sessions_with.len()).any(|term| self.reaches_output(term))
+    }
+
+    /// A file that turns out to have a term is read twice. And passing over tool output costs no more than a skim.
+    fn is_worth_skimming(&self) -> bool {
+        !self.search.thorough && self.any_reaches_output() && self.misses.load(Relaxed) >= 0
     }
 
     fn conversation_kinds(&self) -> Kinds {

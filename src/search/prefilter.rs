@@ -36,9 +36,8 @@ impl AnyTerm {
     }
 
     fn wanted_may_be_in(&self, raw: &[u8], wanted: impl Fn(usize) -> bool) -> bool {
-        let mut terms = self.terms.iter().enumerate().filter(|(place, _)| wanted(*place)).peekable();
-        terms.peek().is_some()
-            && (terms.any(|(_, clauses)| clauses.iter().all(|clause| clause.is_in(raw))) || self.escapes.is_in(raw))
+        let mut terms = self.terms.iter().enumerate().filter(|(place, _)| wanted(*place));
+        terms.any(|(_, clauses)| clauses.iter().all(|clause| clause.may_be_in(raw, &self.escapes)))
     }
 }
 

@@ -10,6 +10,7 @@ use super::prefilter::AnyTerm;
 use super::term::Term;
 use super::words;
 use crate::model::IMAGE;
+use crate::scan;
 use crate::scrub::{self, MASK, Scrub};
 
 const QUERY_LIMIT: usize = 2000;
@@ -81,14 +82,15 @@ impl Query {
     /// Finds the terms that are `wanted` in recorded text. Secrets match nothing, and the ranges are only good for
     /// telling how near the terms are to each other.
     pub(super) fn find(&self, text: &str, scrub: Scrub, wanted: impl Fn(usize) -> bool, found: &mut Vec<Found>) {
-        let text = composed(scrub::without_escapes(text));
+        let is_plain = scan::is_plain(text);
+        let text = if is_plain { text.into() } else { composed(scrub::without_escapes(text)) };
         self.find_in_clean(&text, &wanted, found);
         if found.is_empty() {
             return;
         }
         // Looking for secrets costs more than looking for terms, so it waits for a match that may be in one. They are
         // looked for in the text as it would be shown.
-        let shown = scrub::without_controls(&text);
+        let shown = if is_plain { Cow::from(&*text) } else { scrub::without_controls(&text) };
         if (matches!(shown, Cow::Owned(_))
             || scrub::may_be_secret(&text, found.iter().map(|found| found.range.clone())))
             && let Cow::Owned(masked) = scrub.mask(&shown)
@@ -97,16 +99,18 @@ impl Query {
         }
     }
 
+    /// In the order of the text.
     pub(super) fn find_in_clean(&self, text: &str, wanted: impl Fn(usize) -> bool, found: &mut Vec<Found>) {
         found.clear();
         for (place, term) in self.terms.iter().enumerate().filter(|(place, _)| wanted(*place)) {
-            term.find(text, &mut |range| {
+            term.find(text, |range| {
                 if !touches_stand_in(text, &range) && !words::is_in_base64(text, &range) {
                     found.push(Found { term: place, range });
                 }
                 wanted(place)
             });
         }
+        found.sort_unstable_by_key(|found| (found.range.start, found.term));
     }
 }
 
@@ -140,7 +144,7 @@ fn bare(token: &str) -> &str {
 /// Nobody said the words that stand in for a secret or a picture.
 fn touches_stand_in(text: &str, range: &Range<usize>) -> bool {
     let start = range.start.saturating_sub(MASK.len());
-    memchr::memchr_iter(b'[', &text.as_bytes()[start..range.end]).map(|at| start + at).any(|at| {
+    (start..range.end).filter(|at| text.as_bytes()[*at] == b'[').any(|at| {
         let covers = |word: &&str| text[at..].starts_with(word) && at + word.len() > range.start;
         // A match that spans the whole stand-in is about the text around it.
         [MASK, IMAGE].into_iter().find(covers).is_some_and(|word| range.start >= at || range.end < at + word.len())

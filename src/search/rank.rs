@@ -1,9 +1,11 @@
 //! Scoring: BM25 of the best passage, plus half that of the whole session.
 
 use bm25::{Embedding, Scorer, TokenEmbedding};
+use rayon::prelude::*;
 
 use super::Query;
-use super::collect::{Scanned, Tally};
+use super::collect::Scanned;
+use super::tally::Tally;
 use crate::catalog::drop_repeats;
 use crate::model::{Facts, Kind, Seq, Time};
 use crate::sources::Transcript;
@@ -72,24 +74,27 @@ pub fn rank<'a>(
     let rarities = rarities(&sessions, total, terms);
     let whole_query = asking(0..terms);
 
+    let has_required = |session: &Scanned| {
+        let has = |term: usize| session.items.iter().any(|tally| usize::from(tally.term) == term);
+        !session.items.is_empty() && (0..terms).all(|term| !query.terms[term].is_required() || has(term))
+    };
+    let matches: Vec<(usize, Scanned)> = sessions.into_iter().enumerate().filter(|(_, it)| has_required(it)).collect();
     let mut term_hits = vec![0; terms];
-    let mut ranked = Vec::new();
-    for (place, Scanned { transcript, facts, items: mut tallies }) in sessions.into_iter().enumerate() {
-        let has = |term: usize| tallies.iter().any(|tally| usize::from(tally.term) == term);
-        if tallies.is_empty() || (0..terms).any(|term| query.terms[term].is_required() && !has(term)) {
-            continue;
-        }
-        tallies.iter().for_each(|tally| term_hits[usize::from(tally.term)] += u64::from(tally.count));
+    for tally in matches.iter().flat_map(|(_, session)| &session.items) {
+        term_hits[usize::from(tally.term)] += u64::from(tally.count);
+    }
+    let score = |(place, Scanned { transcript, facts, items: mut tallies })| {
         let (best, hits) = best_passage(&mut tallies, &rarities);
-        ranked.push(Ranked {
+        Ranked {
             transcript,
             facts,
             score: best + SESSION_SHARE * scorer.score(&place, &whole_query).unwrap_or(0.0),
             occurrences: tallies.iter().map(|tally| u64::from(tally.count)).sum(),
             hits,
             latest: Time(tallies.iter().map(|tally| i64::from(tally.seconds) * 1000).max().unwrap_or(0)),
-        });
-    }
+        }
+    };
+    let mut ranked: Vec<Ranked> = matches.into_par_iter().with_min_len(16).map(score).collect();
     // Age is counted from the latest match and not from now, so the order is the same on every run.
     let newest = ranked.iter().map(|session| session.latest.0).max().unwrap_or(0);
     for session in &mut ranked {
@@ -111,7 +116,7 @@ fn rarities(sessions: &[Scanned], total: usize, terms: usize) -> Vec<f32> {
 
 /// The passage's score, and the best messages: that passage's best, and then the best of all others.
 fn best_passage(tallies: &mut [Tally], rarities: &[f32]) -> (f32, Vec<Hit>) {
-    tallies.sort_by_key(|tally| (tally.kind != Kind::Title, tally.seq));
+    tallies.rotate_right(tallies.iter().rev().take_while(|tally| tally.kind == Kind::Title).count());
     let weight = |tally: &Tally| saturated(weighted_count(tally), f32::from(tally.length) / TYPICAL_MESSAGE, MESSAGE_B);
     let weights: Vec<(usize, f32)> = tallies.iter().map(|tally| (usize::from(tally.term), weight(tally))).collect();
     let mut rest = &weights[..];

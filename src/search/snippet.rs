@@ -63,7 +63,6 @@ impl Query {
     fn in_order(&self, text: &str) -> Vec<Found> {
         let mut found = Vec::new();
         self.find_in_clean(text, |_| true, &mut found);
-        found.sort_by_key(|found| found.range.start);
         found
     }
 }

@@ -75,15 +75,30 @@ impl Term {
     }
 
     /// `each` says whether to go on. With some regexes, every match costs a pass over the rest of the text.
-    pub fn find(&self, text: &str, each: &mut dyn FnMut(Range<usize>) -> bool) {
+    pub fn find(&self, text: &str, mut each: impl FnMut(Range<usize>) -> bool) {
         let mut from = 0;
-        while from < text.len()
-            && let Some(candidate) = self.finder.find_at(text, from)
-        {
-            match self.confirm(text, candidate.clone()) {
-                Some(range) if each(range.clone()) => from = range.end,
-                Some(_) => return,
-                None => from = text.ceil_char_boundary(candidate.start + 1),
+        match &self.finder {
+            Finder::Needle(needle, openings) => {
+                needle.find(text.as_bytes(), |at| {
+                    let opens =
+                        |it: &&String| text.get(at..at + it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it));
+                    let opening = openings.iter().find(opens).filter(|_| at >= from);
+                    opening.and_then(|opening| self.confirm(text, at..at + opening.len())).is_some_and(|range| {
+                        from = range.end;
+                        !each(range)
+                    })
+                });
+            }
+            Finder::Pattern(pattern) => {
+                while from < text.len()
+                    && let Some(candidate) = pattern.find_at(text, from)
+                {
+                    match self.confirm(text, candidate.range()) {
+                        Some(range) if each(range.clone()) => from = range.end,
+                        Some(_) => return,
+                        None => from = text.ceil_char_boundary(candidate.start() + 1),
+                    }
+                }
             }
         }
     }
@@ -95,7 +110,7 @@ impl Term {
             Rule::Phrase => (words::is_edge(text, start) && words::is_edge(text, end)).then_some(candidate),
             Rule::Word { stem } => {
                 let mut ends = words::is_edge(text, start).then(|| words::part_ends(text, end))?;
-                let is_same = |word: &str| word.eq_ignore_ascii_case(&self.label) || words::stem(word) == *stem;
+                let is_same = |word: &str| word.eq_ignore_ascii_case(&self.label) || words::has_stem(word, stem);
                 let end = ends.find(|&end| is_same(&text[start..end]))?;
                 (!words::is_part_of_hash(text, start..end)).then_some(start..end)
             }
@@ -112,20 +127,6 @@ impl Term {
             error => anyhow!("`query` is not a valid regex: {error}"),
         })?;
         Ok(Term { label: label.to_owned(), finder: Finder::Pattern(pattern), rule, anchors })
-    }
-}
-
-impl Finder {
-    fn find_at(&self, text: &str, from: usize) -> Option<Range<usize>> {
-        match self {
-            Finder::Pattern(pattern) => pattern.find_at(text, from).map(|found| found.range()),
-            Finder::Needle(needle, openings) => needle.find_all(&text.as_bytes()[from..]).find_map(|at| {
-                let mut ranges = openings.iter().map(|opening| (opening, from + at..from + at + opening.len()));
-                ranges.find_map(|(opening, range)| {
-                    text.get(range.clone())?.eq_ignore_ascii_case(opening).then_some(range)
-                })
-            }),
-        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! What a word is, where it ends inside an identifier, and which words are the same.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::is_combining_mark;
 
@@ -10,12 +12,18 @@ pub const APOSTROPHES: [char; 4] = ['\'', '’', '‘', 'ʼ'];
 const LONGEST_ENDING: usize = 16;
 const BASE64_RUN: usize = 64;
 const LONGEST_HASH: usize = 128;
+const STEMS_KEPT: usize = 1000;
 
 const STOP_WORDS: &str = "a about after again all also am an and any are as at be because been before being but by \
     can can't could did didn't do does doesn't doing don't for from had has have having he her here him his how i i'd \
     i'm i've if in into is isn't it it's its just let's me my of on or our she should so some such than that that's \
     the their them then there these they this those to too us very was wasn't we we're we've were what what's when \
     where which while who whom why will with would you you're your";
+
+thread_local! {
+    /// A search meets the same few forms of a word again and again, and stemming one costs more than finding it.
+    static RECENT_STEMS: RefCell<HashMap<String, String>> = RefCell::default();
+}
 
 pub fn is_stop_word(word: &str) -> bool {
     let is_lone_mark = word.len() == 1 && !word.starts_with(is_letter);
@@ -38,6 +46,18 @@ pub fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned()
 }
 
+pub fn has_stem(word: &str, wanted: &str) -> bool {
+    RECENT_STEMS.with_borrow_mut(|recent| {
+        if let Some(known) = recent.get(word) {
+            return known == wanted;
+        }
+        if recent.len() == STEMS_KEPT {
+            recent.clear();
+        }
+        recent.entry(word.to_owned()).or_insert(stem(word)) == wanted
+    })
+}
+
 /// Every word with this stem starts with one of these. The stemmer may change a word's last letters as well as cut.
 pub fn openings(stem: &str) -> Vec<String> {
     let respelt: [(&str, &[&str]); 5] =
@@ -51,6 +71,10 @@ pub fn openings(stem: &str) -> Vec<String> {
 
 /// Whether a word, or a part of an identifier, may start or end here.
 pub fn is_edge(text: &str, at: usize) -> bool {
+    if at == 0 || text.as_bytes()[at - 1..].iter().take(2).any(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
+    {
+        return true;
+    }
     let mut following = text[at..].chars();
     let (Some(before), Some(after)) = (text[..at].chars().next_back(), following.next()) else { return true };
     if !is_letter(before) || !is_letter(after) {

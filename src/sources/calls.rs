@@ -1,5 +1,7 @@
 //! The agents' built-in tools: which names run commands, and which read or change files.
 
+use memchr::memchr;
+
 use crate::model::{Call, Effect, Field};
 use crate::scan::Json;
 
@@ -43,7 +45,8 @@ fn is_patch(effect: Effect, text: &str) -> bool {
     match effect {
         Effect::Change => text.trim_start().starts_with("*** Begin Patch"),
         Effect::Shell => {
-            text.starts_with("*** Begin Patch") || text.lines().next().is_some_and(|line| line.contains("apply_patch"))
+            let first_line = &text[..memchr(b'\n', text.as_bytes()).unwrap_or(text.len())];
+            text.starts_with("*** Begin Patch") || first_line.contains("apply_patch")
         }
         _ => false,
     }

@@ -4,19 +4,9 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::reading::Reading;
-pub use crate::model::IMAGE;
 use crate::model::Kind;
+pub use crate::model::{IMAGE, join};
 use crate::scan::{self, Json};
-
-/// Joins the pieces that are not empty with line breaks. One piece is not copied.
-pub fn join<'a, T: Into<Cow<'a, str>>>(pieces: impl IntoIterator<Item = T>) -> Cow<'a, str> {
-    let mut pieces = pieces.into_iter().map(Into::into).filter(|piece| !piece.is_empty());
-    let mut joined = pieces.next().unwrap_or_default();
-    for piece in pieces {
-        joined.to_mut().extend(["\n", &piece]);
-    }
-    joined
-}
 
 /// The text of a string, or of a list of typed blocks.
 pub fn text(content: Json<'_>) -> Cow<'_, str> {
@@ -28,6 +18,11 @@ pub fn block_text(block: Json<'_>) -> &str {
         "image" | "input_image" | "local_image" => IMAGE,
         _ => block.get("text").or(block).str(),
     }
+}
+
+/// What follows the first `mark`. Few texts have one, and `contains` tells that several times faster than `find`.
+pub fn after<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
+    text.contains(mark).then(|| text.split_once(mark))?.map(|(_, rest)| rest)
 }
 
 /// What stands between `<tag>` and `</tag>`.

@@ -5,35 +5,28 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
+
+use memchr::memmem;
 
 use super::reading::{Class, Reading, Span};
 use crate::model::{Kind, Seq};
-use crate::scan::{Json, Line, Lines, Needle, json};
+use crate::scan::{Ballast, Json, Line, Lines, Pair, json};
 
 pub const DAMAGED: &str = "damaged record: not valid JSON, nested over 1,024 deep, or of over 4 million values";
 /// How far from the end of an unwanted line a record that was written into it is looked for.
 const SPLICE_WINDOW: usize = 64 << 10;
 
-/// A shorter line is parsed sooner than it is searched for what to leave out.
-const BALLAST_FROM: usize = 1 << 10;
-
 pub trait Decoder {
     /// About how many bytes of a message's line are not conversation.
     const ENVELOPE: usize;
+    /// What `decode` never reads, such as pictures.
+    const BALLAST: &'static Ballast = &Ballast::NONE;
+    /// How a message's line begins, and two bytes of that, where a second writer can splice one into another line.
+    const OPENING: Option<(&'static str, Pair)> = None;
 
     /// What tells a line's class. It is taken once more after the opening, and then runs on any thread.
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<Self>;
-
-    /// Finds how a message's line begins, where a second writer can splice one into another line.
-    fn splice_finder() -> Option<&'static Needle> {
-        None
-    }
-
-    /// The long strings in a line that `decode` never reads, such as pictures, and that need no parsing.
-    fn ballast(_line: &[u8]) -> Vec<Range<usize>> {
-        Vec::new()
-    }
 
     fn decode(&mut self, record: Json, reading: &mut Reading);
 
@@ -56,9 +49,9 @@ struct LastLines {
 pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: &mut Reading) -> io::Result<()> {
     let path = lines.path();
     let mut damaged = 0;
+    lines.watch_for(D::OPENING.map(|(_, mark)| mark));
     let mut decode = |line: Line, decoder: &mut D, reading: &mut Reading| {
-        let ballast = if line.bytes.len() > BALLAST_FROM { D::ballast(line.bytes) } else { Vec::new() };
-        let is_sound = each_record(line, &ballast, |offset, record| {
+        let is_sound = each_record(line, reading.want.leaving_out(D::BALLAST), |offset, record| {
             reading.start_record(base + offset);
             decoder.decode(record, reading);
         });
@@ -68,7 +61,7 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
 
     while reading.in_opening() && !reading.is_done() {
         let Some(line) = lines.next_line()? else { break };
-        if reading.admits(decoder.classifier()(line.bytes), line.bytes, D::ENVELOPE) || is_spliced::<D>(line.bytes) {
+        if reading.admits(decoder.classifier()(line.bytes), line.bytes, D::ENVELOPE) || is_spliced::<D>(line) {
             let _ = decode(line, decoder, reading);
         }
     }
@@ -97,8 +90,8 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
             reading.facts.ends_in_gap = true;
         }
         let (want, classify) = (reading.want, decoder.classifier());
-        let sieve = |line: &[u8]| {
-            let mut verdict = want.judge(classify(line), line, D::ENVELOPE);
+        let sieve = |line: Line| {
+            let mut verdict = want.judge(classify(line.bytes), line.bytes, D::ENVELOPE);
             verdict.keep = verdict.keep || is_spliced::<D>(line);
             verdict
         };
@@ -117,7 +110,7 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
             reading.facts.ends_in_gap = true;
         }
         for (offset, bytes) in &last_lines.lines {
-            let _ = decode(Line { offset: *offset, bytes, terminated: true }, decoder, reading);
+            let _ = decode(Line::whole(*offset, bytes), decoder, reading);
         }
         reading.facts.length += length;
     }
@@ -126,7 +119,7 @@ pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: 
 }
 
 /// Parses a line, or what can be saved of it, and says whether it was sound. `each` gets a record's offset too.
-pub fn each_record(line: Line, ballast: &[Range<usize>], mut each: impl FnMut(u64, Json)) -> bool {
+pub fn each_record(line: Line, ballast: &Ballast, mut each: impl FnMut(u64, Json)) -> bool {
     if line.bytes.trim_ascii().is_empty()
         || json::parse_without(line.bytes, ballast, |record| each(line.offset, record)).is_some()
     {
@@ -151,9 +144,10 @@ fn can_skim(lines: &Lines, decoder: &impl Decoder, reading: &Reading) -> io::Res
     Ok(!lines.any_block(&|block| prefilter.passes_some_of(block))?)
 }
 
-fn is_spliced<D: Decoder>(line: &[u8]) -> bool {
-    let tail = &line[line.len().saturating_sub(SPLICE_WINDOW).max(1).min(line.len())..];
-    D::splice_finder().and_then(|finder| finder.find_all(tail).last()).is_some_and(|at| json::is_object(&tail[at..]))
+fn is_spliced<D: Decoder>(Line { bytes, is_marked, .. }: Line) -> bool {
+    let Some((opening, _)) = D::OPENING.filter(|_| is_marked) else { return false };
+    let tail = &bytes[bytes.len().saturating_sub(SPLICE_WINDOW).max(1).min(bytes.len())..];
+    memmem::rfind(tail, opening.as_bytes()).is_some_and(|at| json::is_object(&tail[at..]))
 }
 
 impl LastLines {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::model::{Body, Facts, Identity, Kind, Kinds, Message, Seq, Time, Usage, fingerprint};
-use crate::scan::{Job, Verdict};
+use crate::scan::{Ballast, Job, Verdict};
 
 /// A session that has this many messages and no prompt yet is taken to have none.
 const OPENING_MESSAGES: u32 = 16;
@@ -25,12 +25,14 @@ pub struct Want<'a> {
     pub thorough: bool,
 }
 
-/// Every span starts with the session's opening, which is where its facts are. A source may read more than asked.
+/// A span starts with the session's opening, which is where its facts are. A source may read more than asked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Span<'a> {
     Whole,
     /// Up to the first prompt.
     Opening,
+    /// No more of the opening than tells the project and the parents.
+    Place,
     From(Seq),
     /// These messages, in increasing order.
     At(&'a [Seq]),
@@ -97,11 +99,15 @@ impl Span<'_> {
     /// For a store that counts messages: whether the one that owns `seqs`, with `later` more after it, is wanted.
     pub(super) fn covers(self, seqs: Range<Seq>, later: u64) -> bool {
         match self {
-            Span::Whole | Span::Opening => true,
+            Span::Whole | Span::Opening | Span::Place => true,
             Span::From(seq) => seq < seqs.end,
             Span::At(wanted) => wanted.iter().any(|seq| seqs.contains(seq)),
             Span::Ending(bytes) => later <= Span::messages_in(bytes),
         }
+    }
+
+    pub(super) fn is_at_start(self) -> bool {
+        matches!(self, Span::Opening | Span::Place)
     }
 
     pub(super) fn messages_in(bytes: u64) -> u64 {
@@ -125,6 +131,10 @@ impl<'a> Want<'a> {
             Class::Holds(kinds) => (self.admits(kinds, raw), if kinds.meets(Kinds::CONVERSATION) { weight } else { 0 }),
         };
         Verdict { keep: keep || self.thorough, weight }
+    }
+
+    pub(super) fn leaving_out(&self, ballast: &'static Ballast) -> &'static Ballast {
+        if self.thorough { &Ballast::NONE } else { ballast }
     }
 
     fn admits(&self, kinds: Kinds, raw: &[u8]) -> bool {
@@ -162,7 +172,8 @@ impl<'a> Reading<'a> {
     pub fn is_done(&self) -> bool {
         self.facts.background
             || self.job.is_cancelled()
-            || (!self.in_opening() && (self.want.span == Span::Opening || self.sink.is_done()))
+            || (!self.in_opening() && (self.want.span.is_at_start() || self.sink.is_done()))
+            || (self.want.span == Span::Place && self.facts.project.is_some())
     }
 
     /// Weighs a record, and says whether to parse it.

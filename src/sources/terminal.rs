@@ -7,7 +7,7 @@ use super::reading::Reading;
 use super::recorded::{self, Format};
 use super::{Home, Reach, Source, Transcript, jsonl};
 use crate::model::{Body, Call, Effect, Field, Seq, Time};
-use crate::scan::{Job, Json, Lines, Peek, Verdict, json};
+use crate::scan::{Ballast, Job, Json, Lines, Peek, Verdict, json};
 
 pub const VERSION: u64 = 1;
 
@@ -46,12 +46,12 @@ pub fn folder(home: &Home) -> PathBuf {
 pub fn headings(transcript: &Transcript, job: &Job) -> Vec<Heading> {
     let (mut found, mut damaged) = (Vec::new(), 0);
     let read = Lines::open(&transcript.path, job).and_then(|mut lines| {
-        lines.sift(&|line| Verdict { keep: !line.trim_ascii().is_empty(), weight: 0 }, &mut |line, _| {
+        lines.sift(&|line| Verdict { keep: !line.bytes.trim_ascii().is_empty(), weight: 0 }, &mut |line, _| {
             match peek(line.bytes).filter(|_| line.terminated) {
                 Some((started, failed)) => found.push(Heading { seq: line.offset, started, failed }),
                 None => {
                     let seq = line.offset;
-                    let is_sound = jsonl::each_record(line, &[], |_, record| {
+                    let is_sound = jsonl::each_record(line, &Ballast::NONE, |_, record| {
                         if record.get("v").count() != VERSION {
                             return job.warn(recorded::UNKNOWN_FORMAT, &transcript.path);
                         }

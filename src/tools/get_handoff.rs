@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Parameter, Scope, Session, Tool, Type, typed};
-use crate::catalog::{Catalog, Outline, latest};
+use crate::catalog::{Catalog, Outline};
 use crate::context::Context;
 use crate::digest::{Digest, Failure, Said};
 use crate::model::{Kinds, Period, Reference, path};
@@ -96,15 +96,14 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
         (catalog, excluded_current) = (Catalog::open_for(context, reference, scope.source.as_deref())?, None);
         Outline::read(catalog.find(reference)?, job)
     } else {
-        let period;
-        (catalog, period) =
-            Scope { project_path: scope.project_path.clone().or(Some(".".to_owned())), ..scope.clone() }
-                .open(context)?;
+        let period = scope.period(context)?;
+        catalog = Catalog::open(context, scope.source.as_deref())?;
+        let project = catalog.project_folder(scope.project_path.as_deref().unwrap_or("."))?;
+        catalog.narrow(None, period)?;
         excluded_current = (arguments.include_current != Some(true)).then(|| catalog.drop_caller()).flatten();
-        latest_to_continue(&catalog, period, 1).pop().with_context(|| {
-            let project = catalog.project.as_deref().unwrap_or_default();
-            format!("no other session ran in {project}. Give a `project_path` or a `session_id`")
-        })?
+        latest_to_continue(&catalog, &project, period, 1)
+            .pop()
+            .with_context(|| format!("no other session ran in {project}. Give a `project_path` or a `session_id`"))?
     };
 
     let digest = Digest::read(outline.transcript, Kinds::MESSAGES, job);
@@ -129,14 +128,17 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
 }
 
 /// The latest sessions that a person ran, or if there are none the latest that a script did.
-pub fn latest_to_continue<'a>(catalog: &'a Catalog, period: Period, count: usize) -> Vec<Outline<'a>> {
-    let find = |automated: bool| {
-        let main = catalog.transcripts.iter().filter(|transcript| transcript.known.parent_id.is_none());
-        latest(main, count, &catalog.context.job, |outline| {
-            outline.facts.parent_id.is_none() && outline.facts.automated == automated && outline.overlaps(period)
-        })
-    };
-    Some(find(false)).filter(|found| !found.is_empty()).unwrap_or_else(|| find(true))
+pub fn latest_to_continue<'a>(catalog: &'a Catalog, project: &str, period: Period, count: usize) -> Vec<Outline<'a>> {
+    let mut has_any = false;
+    let by_people = catalog.latest_in(project, count, |outline| {
+        has_any = true;
+        !outline.facts.automated && outline.overlaps(period)
+    });
+    if by_people.is_empty() && has_any {
+        catalog.latest_in(project, count, |it| it.overlaps(period))
+    } else {
+        by_people
+    }
 }
 
 /// Each part gets a fixed number of `unit`s of bytes.

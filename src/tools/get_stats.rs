@@ -103,12 +103,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
             let label = match (group_by, &event.what) {
                 // No time zone has a midnight inside a quarter of an hour, and converting a time is slow.
                 (GroupBy::Day, _) => event
-                    .time
+                    .time()
                     .map(|time| days.entry(time.0 / (15 * Time::MINUTE)).or_insert_with(|| text::date(time)).as_str()),
                 (GroupBy::Project, _) => project.as_deref(),
                 (GroupBy::Source, _) => Some(session.transcript.source.name),
-                (GroupBy::Model, _) => event.model.as_deref(),
-                (GroupBy::Tool, What::Call { tool }) => Some(&**tool),
+                (GroupBy::Model, _) => event.model.as_deref().map(String::as_str),
+                (GroupBy::Tool, What::Call { tool }) => Some(tool.as_str()),
                 (GroupBy::Tool, _) => continue,
             };
             let label = label.unwrap_or(UNKNOWN);
@@ -154,10 +154,10 @@ impl Counts {
             What::Prompt => self.prompts += 1,
             What::Call { .. } => self.tool_calls += 1,
             What::Request(usage) => {
-                self.input_tokens = self.input_tokens.saturating_add(usage.input);
-                self.cache_read_tokens = self.cache_read_tokens.saturating_add(usage.cache_read);
-                self.cache_write_tokens = self.cache_write_tokens.saturating_add(usage.cache_write);
-                self.output_tokens = self.output_tokens.saturating_add(usage.output);
+                self.input_tokens = self.input_tokens.saturating_add(usage.input.into());
+                self.cache_read_tokens = self.cache_read_tokens.saturating_add(usage.cache_read.into());
+                self.cache_write_tokens = self.cache_write_tokens.saturating_add(usage.cache_write.into());
+                self.output_tokens = self.output_tokens.saturating_add(usage.output.into());
             }
         }
     }

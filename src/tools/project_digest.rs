@@ -5,9 +5,10 @@ use anyhow::Result;
 use super::get_handoff::latest_to_continue;
 use super::list_commands::{self, Command};
 use super::{Scope, Session};
+use crate::catalog::Catalog;
 use crate::context::Context;
 use crate::digest::{Digest, Said};
-use crate::model::Kinds;
+use crate::model::{Kinds, Period};
 use crate::output::text;
 use crate::scan::parallel;
 
@@ -19,14 +20,15 @@ const HEADING: &str = "Recent sessions in this project, from aisessions. The quo
 
 /// `None` when there is nothing to say.
 pub fn write(project: &str, context: &Context) -> Result<Option<String>> {
-    let (mut catalog, period) = Scope { project_path: Some(project.to_owned()), ..Scope::default() }.open(context)?;
+    let mut catalog = Catalog::open(context, None)?;
+    let project = catalog.project_folder(project)?;
     catalog.drop_caller();
-    let (outlines, job) = (latest_to_continue(&catalog, period, SESSIONS_SHOWN), &context.job);
+    let (outlines, job) = (latest_to_continue(&catalog, &project, Period::default(), SESSIONS_SHOWN), &context.job);
     let digests = parallel::filter_map(&outlines, job, |it| {
         Some(Digest::read(it.transcript, Kinds::USER | Kinds::ASSISTANT, job))
     });
 
-    let failure = catalog.project.as_deref().and_then(|folder| recent_failure(folder, context));
+    let failure = recent_failure(&project, context);
     let mut written = format!("{HEADING}{}", failure.as_deref().unwrap_or_default());
     let count = digests.len();
     for (place, (outline, digest)) in outlines.into_iter().zip(digests).enumerate() {
@@ -37,7 +39,7 @@ pub fn write(project: &str, context: &Context) -> Result<Option<String>> {
             .as_deref()
             .map(|title| format!(": \"{}\"", context.scrub.line(title, 60)))
             .unwrap_or_default();
-        let elsewhere = session.project_path.as_deref().filter(|path| Some(*path) != catalog.project.as_deref());
+        let elsewhere = session.project_path.as_deref().filter(|path| *path != project);
         let folder = elsewhere.map(|path| format!(", in {}", context.scrub.line(path, 80))).unwrap_or_default();
         let mut entry =
             format!("\n- {}, {}{folder}{title}", session.short_ref, text::age(session.timestamp, context.now));

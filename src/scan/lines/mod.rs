@@ -10,14 +10,16 @@ use std::path::Path;
 use memchr::{memchr, memrchr};
 pub use sift::Verdict;
 
-use super::Job;
 use super::input::Input;
+use super::{Job, Pair, probe};
 
 const LINE_LIMIT: usize = 128 << 20;
 /// Small enough to stay in the processor's cache between the read and the search.
-const BLOCK: usize = 128 << 10;
+const BLOCK: usize = 256 << 10;
 /// Many reads want only a file's first or last lines, so blocks start small and grow.
 const FIRST_BLOCK: usize = 8 << 10;
+/// The kernel copies a tenth faster when a byte has the same place in a cache line on both sides.
+const CACHE_LINE: usize = 64;
 
 thread_local! {
     static SPARE_BUFFERS: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
@@ -37,6 +39,7 @@ pub struct Lines<'a> {
     /// Lines that start here or later are left out.
     end: u64,
     block: usize,
+    mark: Option<Pair>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +49,14 @@ pub struct Line<'a> {
     pub bytes: &'a [u8],
     /// False for a last line with no line feed, which its writer may not have finished.
     pub terminated: bool,
+    /// Whether it has the pair that `Lines::watch_for` named, other than at its start.
+    pub is_marked: bool,
+}
+
+impl<'a> Line<'a> {
+    pub fn whole(offset: u64, bytes: &'a [u8]) -> Line<'a> {
+        Line { offset, bytes, terminated: true, is_marked: false }
+    }
 }
 
 impl<'a> Lines<'a> {
@@ -72,6 +83,11 @@ impl<'a> Lines<'a> {
         self.end = end;
     }
 
+    /// Has `mark` looked for in the same pass as the line feeds.
+    pub fn watch_for(&mut self, mark: Option<Pair>) {
+        self.mark = mark;
+    }
+
     /// Moves on to the line that holds the byte at `target`. It never moves back, and a compressed file stays put.
     pub fn skip_to(&mut self, target: u64) -> io::Result<()> {
         let Some(mut cursor) = self.known_end().map(|end| end.min(target)) else { return Ok(()) };
@@ -89,10 +105,10 @@ impl<'a> Lines<'a> {
     }
 
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
-        let mut searched = 0;
+        let (mut searched, mut is_marked) = (0, false);
         while self.offset < self.end {
-            if let Some(found) = memchr(b'\n', &self.buffer[self.unread.start + searched..self.unread.end]) {
-                return Ok(Some(self.take(searched + found, true)));
+            if let Some(length) = self.line_feed(searched, &mut is_marked) {
+                return Ok(Some(self.take(length, true, is_marked)));
             }
             searched = self.unread.len();
             if searched > LINE_LIMIT {
@@ -100,7 +116,7 @@ impl<'a> Lines<'a> {
                 self.skip_line()?;
                 searched = 0;
             } else if self.fill()? == 0 {
-                return Ok((searched > 0).then(|| self.take(searched, false)));
+                return Ok((searched > 0).then(|| self.take(searched, false, is_marked)));
             }
         }
         Ok(None)
@@ -120,7 +136,20 @@ impl<'a> Lines<'a> {
 
     fn over(input: Input, size: u64, path: &'a Path, job: &'a Job) -> Lines<'a> {
         let buffer = SPARE_BUFFERS.with_borrow_mut(Vec::pop).unwrap_or_default();
-        Lines { path, job, input, size, buffer, unread: 0..0, offset: 0, end: u64::MAX, block: FIRST_BLOCK }
+        Lines { path, job, input, size, buffer, unread: 0..0, offset: 0, end: u64::MAX, block: FIRST_BLOCK, mark: None }
+    }
+
+    /// Its place among the unread bytes, of which the first `searched` have none.
+    fn line_feed(&self, searched: usize, is_marked: &mut bool) -> Option<usize> {
+        // A mark may have been cut in two by the end of the last read.
+        let from = searched.saturating_sub(probe::REACH);
+        let text = &self.buffer[self.unread.start + from..self.unread.end];
+        let Some(mark) = self.mark else { return probe::find(b'\n', text, |_| true).map(|at| from + at) };
+        let ends_line = |at: usize| {
+            *is_marked |= text[at] != b'\n' && from + at > 0;
+            text[at] == b'\n'
+        };
+        probe::find((b'\n', mark), text, ends_line).map(|at| from + at)
     }
 
     fn jump(&mut self, offset: u64) {
@@ -132,11 +161,11 @@ impl<'a> Lines<'a> {
         self.offset += bytes as u64;
     }
 
-    fn take(&mut self, length: usize, terminated: bool) -> Line<'_> {
+    fn take(&mut self, length: usize, terminated: bool, is_marked: bool) -> Line<'_> {
         let (start, offset) = (self.unread.start, self.offset);
         self.advance(length + usize::from(terminated));
         let bytes = &self.buffer[start..start + length];
-        Line { offset, bytes: bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), terminated }
+        Line { offset, bytes: bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), terminated, is_marked }
     }
 
     /// Drops the rest of the current line without holding it.
@@ -163,16 +192,17 @@ impl<'a> Lines<'a> {
         if matches!(self.input, Input::Plain(_)) && position >= self.size {
             return Ok(0);
         }
-        if self.unread.start > 0 {
-            self.buffer.copy_within(self.unread.clone(), 0);
-            self.unread = 0..held;
+        if self.buffer.len() < CACHE_LINE + held + self.block {
+            self.buffer.resize(CACHE_LINE + held + self.block, 0);
         }
-        if self.buffer.len() < held + self.block {
-            self.buffer.resize(held + self.block, 0);
+        let start = (self.offset as usize).wrapping_sub(self.buffer.as_ptr().addr()) % CACHE_LINE;
+        if self.unread.start != start {
+            self.buffer.copy_within(self.unread.clone(), start);
+            self.unread = start..start + held;
         }
-        let read = self.input.read_at(&mut self.buffer[held..held + self.block], position)?;
+        let read = self.input.read_at(&mut self.buffer[self.unread.end..][..self.block], position)?;
         // PowerShell saves text as UTF-16, in which a line feed is not one byte.
-        if position == 0 && read > 1 && self.buffer.starts_with(b"\xFF\xFE") && self.known_end().is_some() {
+        if position == 0 && read > 1 && self.buffer[start..].starts_with(b"\xFF\xFE") && self.known_end().is_some() {
             self.input =
                 Input::Compressed { stream: Box::new(io::Cursor::new(super::read_text(self.path)?)), limit: u64::MAX };
             return self.fill();
@@ -187,7 +217,7 @@ impl<'a> Lines<'a> {
 impl Drop for Lines<'_> {
     fn drop(&mut self) {
         // One giant line must not stay in a long-running server's memory.
-        if self.buffer.capacity() <= 32 * BLOCK {
+        if self.buffer.capacity() <= 16 * BLOCK {
             SPARE_BUFFERS.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.buffer)));
         }
     }

@@ -7,10 +7,11 @@ use memchr::memrchr;
 use rayon::prelude::*;
 
 use super::{BLOCK, Input, LINE_LIMIT, Line, Lines};
+use crate::scan::parallel;
 
 /// What one thread sifts at a time.
 const CHUNK: u64 = 1 << 20;
-const PARALLEL_FROM: u64 = 8 * CHUNK;
+const PARALLEL_FROM: u64 = 4 * CHUNK;
 
 /// A sieve's answer. Weights are added up over all lines, kept or not.
 #[derive(Clone, Copy)]
@@ -30,18 +31,17 @@ struct Kept {
 
 /// Takes a line, and the weight of those passed before it.
 type Each<'a> = dyn FnMut(Line, u64) -> ControlFlow<()> + 'a;
-type Sieve<'a> = dyn Fn(&[u8]) -> Verdict + Sync + 'a;
+type Sieve<'a> = dyn Fn(Line) -> Verdict + Sync + 'a;
 
 impl Lines<'_> {
     /// Gives `each` the remaining lines that `sieve` keeps, in order, and returns the weight of those passed.
     pub fn sift(&mut self, sieve: &Sieve, each: &mut Each) -> io::Result<u64> {
         // Many reads stop early, so threads only join once this one has gone some way.
         let alone_until = self.offset + CHUNK;
-        let is_large = self.known_end().is_some_and(|end| end > self.offset + PARALLEL_FROM);
         let mut weight = 0;
-        while !is_large || self.offset < alone_until {
+        while self.offset < alone_until || !self.is_worth_sharing() {
             let Some(line) = self.next_line()? else { return Ok(weight) };
-            let verdict = sieve(line.bytes);
+            let verdict = sieve(line);
             if verdict.keep && each(line, weight).is_break() {
                 return Ok(weight);
             }
@@ -68,12 +68,16 @@ impl Lines<'_> {
         if test(held) {
             return Ok(true);
         }
-        if end <= start + PARALLEL_FROM {
+        let starts: Vec<u64> = (start..end).step_by(PARALLEL_FROM as usize).collect();
+        if starts.len() < 2 {
             return if start < end { is_in(start..end) } else { Ok(false) };
         }
-        let starts: Vec<u64> = (start..end).step_by(PARALLEL_FROM as usize / 2).collect();
-        let answers = starts.par_iter().map(|&start| is_in(start..end.min(start + PARALLEL_FROM / 2)));
+        let answers = starts.par_iter().map(|&start| is_in(start..end.min(start + PARALLEL_FROM)));
         answers.find_any(|answer| !matches!(answer, Ok(false))).unwrap_or(Ok(false))
+    }
+
+    fn is_worth_sharing(&self) -> bool {
+        self.known_end().is_some_and(|end| end > self.offset + PARALLEL_FROM) && parallel::has_idle_threads()
     }
 
     fn any_block_left(&mut self, test: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
@@ -105,7 +109,12 @@ impl Lines<'_> {
     fn sift_in_parallel(&mut self, sieve: &Sieve, each: &mut Each, mut weight: u64) -> io::Result<u64> {
         let Input::Plain(file) = &self.input else { return Ok(0) };
         let (path, job, size, end) = (self.path, self.job, self.size, self.size.min(self.end));
-        let sift_chunk = |start: u64| Lines::over(Input::Plain(file.clone()), size, path, job).keep(start, end, sieve);
+        let mark = self.mark;
+        let sift_chunk = |start: u64| {
+            let mut lines = Lines::over(Input::Plain(file.clone()), size, path, job);
+            lines.watch_for(mark);
+            lines.keep(start, end, sieve)
+        };
         let starts: Vec<u64> = (self.offset..end).step_by(CHUNK as usize).collect();
         let mut ready = Vec::<Kept>::new();
         // One wave of chunks is decoded here while other threads sift the next.
@@ -133,13 +142,10 @@ impl Lines<'_> {
         self.enter(start..end.min(start + CHUNK))?;
         let mut kept = Kept::default();
         while let Some(line) = self.next_line()? {
-            let verdict = sieve(line.bytes);
+            let verdict = sieve(line);
             if verdict.keep {
-                kept.lines.push((
-                    Line { offset: line.offset, bytes: &[], terminated: line.terminated },
-                    line.bytes.len(),
-                    kept.weight,
-                ));
+                let Line { offset, bytes, terminated, is_marked } = line;
+                kept.lines.push((Line { offset, bytes: &[], terminated, is_marked }, bytes.len(), kept.weight));
                 kept.bytes.extend_from_slice(line.bytes);
             }
             kept.weight += verdict.weight;

@@ -1,17 +1,16 @@
 //! What Claude Code's records mean.
 
-use std::ops::Range;
-use std::sync::LazyLock;
-
 use foldhash::{HashMap, HashSet};
-use memchr::memmem::Finder;
 
 use super::typed::{self, UserText};
 use super::{File, classify};
 use crate::model::{Body, Call, Identity, Origin, Seq, Usage, fingerprint};
-use crate::scan::{Json, Needle, json};
+use crate::scan::Ballast::{self, All, Under};
+use crate::scan::{Json, Pair};
 use crate::sources::reading::{Class, Reading};
 use crate::sources::{calls, content, jsonl};
+
+const BLOCK: Ballast = Under(&[("source", All), ("signature", All), ("content", Under(&[("source", All)]))]);
 
 pub struct Decoder<'a> {
     id: &'a str,
@@ -37,27 +36,17 @@ pub fn relocate(record: Json, reading: &mut Reading) {
 
 impl<'a> jsonl::Decoder for Decoder<'a> {
     const ENVELOPE: usize = 450;
+    const BALLAST: &'static Ballast = &Under(&[("message", Under(&[("content", BLOCK)])), ("toolUseResult", All)]);
+    const OPENING: Option<(&'static str, Pair)> =
+        Some((r#"{"parentUuid""#, Pair { first: b'{', second: b'U', distance: 8 }));
 
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<'a> {
         let has_spills = self.file.spill_folder.is_some();
         move |line| classify::classify(line, has_spills)
     }
 
-    fn splice_finder() -> Option<&'static Needle> {
-        static OPENING: LazyLock<Needle> = LazyLock::new(|| Needle::new("{\"parentUuid\""));
-        Some(&OPENING)
-    }
-
     fn has_output_elsewhere(&self) -> bool {
         self.file.spill_folder.is_some()
-    }
-
-    fn ballast(line: &[u8]) -> Vec<Range<usize>> {
-        static PICTURE: LazyLock<Finder> =
-            LazyLock::new(|| Finder::new(r#"{"type":"image","source":{"type":"base64""#));
-        static THINKING: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"[{"type":"thinking""#));
-        let pictures = json::strings_after(line, &PICTURE, "data");
-        if pictures.is_empty() { json::strings_after(line, &THINKING, "signature") } else { pictures }
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {

@@ -13,7 +13,7 @@ use memchr::memmem::Finder;
 
 use super::reading::{Reading, Span};
 use super::{Home, Source, Store, Transcript, jsonl};
-use crate::scan::{self, Entry, Job, Json, Lines, Verdict, json};
+use crate::scan::{self, Entry, Job, Json, Line, Lines, Verdict, json};
 use decode::Decoder;
 
 pub static SOURCE: Source = Source {
@@ -132,7 +132,7 @@ fn own_summary(summaries: Vec<(String, String)>, path: &Path, job: &Job) -> io::
 
 fn find_records(path: &Path, needles: &[&str], job: &Job, mut each: impl FnMut(Json)) -> io::Result<()> {
     let finders: Vec<_> = needles.iter().filter(|needle| !needle.is_empty()).map(Finder::new).collect();
-    let sieve = |line: &[u8]| Verdict { keep: finders.iter().any(|finder| finder.find(line).is_some()), weight: 0 };
+    let sieve = |line: Line| Verdict { keep: finders.iter().any(|it| it.find(line.bytes).is_some()), weight: 0 };
     Lines::open(path, job)?.sift(&sieve, &mut |line, _| {
         json::parse(line.bytes, &mut each);
         ControlFlow::Continue(())

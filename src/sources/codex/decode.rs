@@ -1,18 +1,25 @@
 //! What Codex's records mean.
 
-use std::ops::Range;
-use std::sync::LazyLock;
-
 use chrono::NaiveDateTime;
 use foldhash::HashSet;
-use memchr::memmem::Finder;
 
 use super::classify::{self, Prompts};
 use super::{output, typed};
 use crate::model::{Body, Call, Effect, Field, Identity, Kind, Origin, Seq, Time, Usage, fingerprint};
+use crate::scan::Ballast::{self, All, Under};
 use crate::scan::{Json, json};
 use crate::sources::reading::{Class, Reading};
 use crate::sources::{calls, content, jsonl};
+
+const BLOCK: Ballast = Under(&[("image_url", All)]);
+const PAYLOAD: Ballast = Under(&[
+    ("content", BLOCK),
+    ("output", BLOCK),
+    ("images", All),
+    ("encrypted_content", All),
+    ("base_instructions", All),
+    ("replacement_history", All),
+]);
 
 pub struct Decoder<'a> {
     thread: &'a str,
@@ -44,17 +51,11 @@ struct ParentCopy {
 
 impl<'a> jsonl::Decoder for Decoder<'a> {
     const ENVELOPE: usize = 150;
+    const BALLAST: &'static Ballast = &Under(&[("payload", PAYLOAD)]);
 
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<'a> {
         let prompts = self.prompts;
         move |line| classify::classify(line, prompts).unwrap_or(Class::Unknown)
-    }
-
-    fn ballast(line: &[u8]) -> Vec<Range<usize>> {
-        static PICTURE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"type":"input_image""#));
-        static REASONING: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""content":null"#));
-        let pictures = json::strings_after(line, &PICTURE, "image_url");
-        if pictures.is_empty() { json::strings_after(line, &REASONING, "encrypted_content") } else { pictures }
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {
@@ -104,8 +105,7 @@ impl<'a> Decoder<'a> {
 
     /// Reads a rollout's first line. `None` if that is no header.
     pub fn header(&mut self, line: &[u8], reading: &mut Reading) -> Option<Option<HistoryBase>> {
-        static SYSTEM_PROMPT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""base_instructions":{"#));
-        json::parse_without(line, &json::strings_after(line, &SYSTEM_PROMPT, "text"), |record| {
+        json::parse_without(line, reading.want.leaving_out(<Self as jsonl::Decoder>::BALLAST), |record| {
             let meta = match record.get("type").str() {
                 "session_meta" => record.get("payload"),
                 "" if record.get("id").exists() => record,

@@ -41,5 +41,5 @@ pub fn summary(text: &str) -> &str {
 }
 
 fn after_editor_context(text: &str) -> &str {
-    text.split_once("## My request for Codex:").map_or(text, |(_, request)| request.trim())
+    content::after(text, "## My request for Codex:").map_or(text, str::trim)
 }

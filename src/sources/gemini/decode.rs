@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::{Chat, project};
-use crate::model::{Body, Identity, Origin, Time, Usage, fingerprint};
+use crate::model::{Body, Identity, Kind, Origin, Time, Usage, fingerprint};
+use crate::scan::Ballast::{self, All, Under};
 use crate::scan::{self, Json, json};
 use crate::sources::reading::Reading;
 use crate::sources::{calls, content};
@@ -17,11 +18,24 @@ const SHELL_ESCAPE: &str = "I ran the following shell command:";
 /// A custom command's message follows its entry in `logs.json` within this many milliseconds.
 const COMMAND_DELAY: i64 = 2000;
 
+const PART: Ballast = Under(&[("inlineData", Under(&[("data", All)]))]);
+const CALL: Ballast = Under(&[("resultDisplay", All), ("result", PART)]);
+const CALL_AND_RESULT: Ballast = Under(&[("resultDisplay", All), ("result", All)]);
+
 pub struct Decoder<'a> {
     id: &'a str,
     chat: &'a Chat,
     /// What was typed in this session, and when.
     typed_log: OnceCell<Vec<(Time, String)>>,
+}
+
+/// What this read has no use for in a message.
+pub fn ballast(reading: &Reading) -> &'static Ballast {
+    reading.want.leaving_out(if reading.wants(Kind::ToolOutput) {
+        &Under(&[("content", PART), ("toolCalls", CALL)])
+    } else {
+        &Under(&[("content", PART), ("toolCalls", CALL_AND_RESULT)])
+    })
 }
 
 impl<'a> Decoder<'a> {
@@ -103,9 +117,8 @@ impl<'a> Decoder<'a> {
             text if text.exists() => content::text(text),
             _ => content::join(call.get("result").one_or_many().map(part_text)),
         };
-        let spilled = recorded
-            .split_once("For full output see: ")
-            .and_then(|(_, rest)| content::spilled(&self.chat.spill_folder, rest.lines().next()?, reading));
+        let spilled = content::after(&recorded, "For full output see: ")
+            .and_then(|rest| content::spilled(&self.chat.spill_folder, rest.lines().next()?, reading));
         let recorded = spilled.map_or(recorded, Cow::from);
         let (text, exit_failed) = unwrap_output(&recorded);
         reading.emit(Body::Output { call_id, text, failed: exit_failed || status == "error" });
@@ -133,7 +146,7 @@ fn part_text(part: Json<'_>) -> &str {
 /// The output without Gemini's wrapping, and whether it reports a failed command.
 fn unwrap_output(recorded: &str) -> (&str, bool) {
     let is_wrapped = recorded.starts_with("<untrusted_context>");
-    let text = content::tagged(recorded, "untrusted_context").filter(|_| is_wrapped).map_or(recorded, str::trim);
+    let text = is_wrapped.then(|| content::tagged(recorded, "untrusted_context")).flatten().map_or(recorded, str::trim);
     // Old versions put the command and its folder first.
     let old_form = || text.strip_prefix("Command: ")?.split_once("\nOutput: ").map(|(_, output)| output);
     let Some(mut output) = text.strip_prefix("Output: ").or_else(old_form) else { return (text, false) };

@@ -9,10 +9,10 @@ use std::path::Path;
 use foldhash::HashMap;
 use memchr::memmem;
 
-use super::decode::Decoder;
+use super::decode::{self, Decoder};
 use super::document::Splitter;
 use crate::model::{Kinds, Seq, fingerprint};
-use crate::scan::{Json, Line, Lines, Peek, json};
+use crate::scan::{Ballast, Json, Line, Lines, Peek, json};
 use crate::sources::jsonl::{self, DAMAGED};
 use crate::sources::reading::{Class, Reading, Span};
 
@@ -30,7 +30,7 @@ pub struct History {
 
 #[derive(Default)]
 struct Version {
-    /// Empty where the message is not wanted.
+    /// Without its ballast, and empty where the message is not wanted.
     raw: Vec<u8>,
     weight: u64,
 }
@@ -66,8 +66,9 @@ impl History {
                 continue;
             }
             reading.start_record(seq);
-            let line = Line { offset: 0, bytes: &version.raw, terminated: true };
-            damaged += u64::from(!jsonl::each_record(line, &[], |_, message| decoder.decode(message, reading)));
+            let line = Line::whole(0, &version.raw);
+            damaged +=
+                u64::from(!jsonl::each_record(line, &Ballast::NONE, |_, message| decoder.decode(message, reading)));
         }
         reading.job.warn_times(DAMAGED, path, damaged);
     }
@@ -87,7 +88,7 @@ impl History {
 
     /// Whether only the opening is wanted, and it has been read.
     fn has_opening(&self, reading: &Reading) -> bool {
-        reading.want.span == Span::Opening && self.messages.len() > OPENING && reading.facts.project.is_some()
+        reading.want.span.is_at_start() && self.messages.len() > OPENING && reading.facts.project.is_some()
     }
 
     /// Says whether the line was sound, as far as it was parsed.
@@ -99,7 +100,7 @@ impl History {
                 true
             }
             Some(b"$patch") => true,
-            _ => jsonl::each_record(line, &[], |offset, record| {
+            _ => jsonl::each_record(line, &Ballast::NONE, |offset, record| {
                 let raw = &line.bytes[(offset - line.offset) as usize..];
                 self.add_record(record, raw, reading);
             }),
@@ -149,7 +150,10 @@ impl History {
             let seq = place as Seq * STRIDE;
             verdict.keep && reading.want.span.covers(seq..seq + STRIDE, 0)
         };
-        self.messages[place] = Version { raw: if keep { raw.to_vec() } else { Vec::new() }, weight: verdict.weight };
+        self.messages[place] = Version { raw: Vec::new(), weight: verdict.weight };
+        if keep {
+            decode::ballast(reading).strip(raw, &mut self.messages[place].raw);
+        }
         // What has fallen out of the ending need not be held.
         if let Span::Ending(bytes) = reading.want.span
             && let Some(old) = place.checked_sub(Span::messages_in(bytes) as usize + 1)

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, Row};
+use rusqlite::{CachedStatement, Connection, OpenFlags, Row};
 
 use super::SOURCE;
-use super::decode::{self, Decoder};
+use super::decode::{self, Decoder, Role};
 use crate::model::{Kinds, Time};
 use crate::scan::{Entry, Job, json};
 use crate::sources::reading::{Reading, Span};
 use crate::sources::{Store, Transcript};
 
 const BUSY_TIMEOUT: Duration = Duration::from_millis(250);
+const CACHE_KILOBYTES: i32 = 400;
 
 struct Database {
     path: PathBuf,
@@ -32,6 +33,12 @@ struct Session {
     database: Arc<Database>,
     schema: Schema,
     reverted: Option<String>,
+}
+
+/// The queries that are made for each message.
+struct Rows<'a> {
+    message: CachedStatement<'a>,
+    parts: Option<CachedStatement<'a>>,
 }
 
 /// Version 2 sessions come first, then version 1.
@@ -107,6 +114,8 @@ fn open(path: &Path) -> rusqlite::Result<Connection> {
     let prepare = |connection: Connection| {
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.pragma_query_value(None, "schema_version", |_| Ok(()))?;
+        // Most pages are read once. In a small cache they replace each other, and stay in the processor's own.
+        connection.pragma_update(None, "cache_size", -CACHE_KILOBYTES)?;
         Ok(connection)
     };
     Connection::open_with_flags(path, flags).and_then(prepare).or_else(|error| {
@@ -144,6 +153,7 @@ impl Store for Session {
             };
             let root = self.database.path.parent().unwrap_or(Path::new(""));
             let mut decoder = Decoder::new(reading, root, self.reverted.as_deref(), listed.len());
+            let mut rows = Rows::prepare(connection, self.schema)?;
             for message in listed.into_iter().map(Ok).chain(messages) {
                 let (row, id, time) = &message?;
                 if decoder.reading.is_done() {
@@ -153,8 +163,8 @@ impl Store for Session {
                     continue;
                 }
                 match self.schema {
-                    Schema::V1 => read_v1(connection, *row, id, &mut decoder)?,
-                    Schema::V2 { has_part_table } => read_v2(connection, *row, id, has_part_table, &mut decoder)?,
+                    Schema::V1 => rows.read_v1(*row, id, &mut decoder)?,
+                    Schema::V2 { .. } => rows.read_v2(*row, id, &mut decoder)?,
                 }
             }
             decoder.finish(&transcript.path);
@@ -163,45 +173,52 @@ impl Store for Session {
     }
 }
 
-fn read_v1(connection: &Connection, row: i64, id: &str, decoder: &mut Decoder) -> rusqlite::Result<()> {
-    let header = |decoder: &mut Decoder| {
-        let mut statement = connection.prepare_cached("SELECT data FROM message WHERE rowid = ?")?;
-        statement.query_row([row], |row| Ok(decoder.header(bytes(row, 0))))
-    };
-    // A message's own row is only read when something needs it: it can hold whole files.
-    let mut role = decoder.reading.want.kinds.meets(Kinds::USAGE).then(|| header(decoder)).transpose()?;
-    let mut statement = connection.prepare_cached("SELECT data FROM part WHERE message_id = ? ORDER BY id")?;
-    let mut parts = statement.query([id])?;
-    while let Some(part) = parts.next()? {
-        if decoder.next_part(bytes(part, 0)) {
-            let known = role.map_or_else(|| header(decoder), Ok)?;
-            decoder.part(bytes(part, 0), *role.insert(known));
-        }
+impl<'a> Rows<'a> {
+    fn prepare(connection: &'a Connection, schema: Schema) -> rusqlite::Result<Rows<'a>> {
+        let (message, parts) = match schema {
+            Schema::V1 => (
+                "SELECT data FROM message WHERE rowid = ?",
+                Some("SELECT data FROM part WHERE message_id = ? ORDER BY id"),
+            ),
+            Schema::V2 { has_part_table } => (
+                "SELECT data, type FROM session_message WHERE rowid = ?",
+                has_part_table.then_some("SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal"),
+            ),
+        };
+        let parts = parts.map(|query| connection.prepare_cached(query)).transpose()?;
+        Ok(Rows { message: connection.prepare_cached(message)?, parts })
     }
-    Ok(())
+
+    fn read_v1(&mut self, row: i64, id: &str, decoder: &mut Decoder) -> rusqlite::Result<()> {
+        let mut header = |decoder: &mut Decoder| self.message.query_row([row], |row| Ok(decoder.header(bytes(row, 0))));
+        // A message's own row is only read when something needs it: it can hold whole files.
+        let mut role = decoder.reading.want.kinds.meets(Kinds::USAGE).then(|| header(decoder)).transpose()?;
+        read_parts(&mut self.parts, id, decoder, |decoder| Ok(*role.insert(role.map_or_else(|| header(decoder), Ok)?)))
+    }
+
+    fn read_v2(&mut self, row: i64, id: &str, decoder: &mut Decoder) -> rusqlite::Result<()> {
+        self.message.query_row([row], |row| {
+            decoder.whole_message(&String::from_utf8_lossy(bytes(row, 1)), bytes(row, 0));
+            Ok(())
+        })?;
+        // While a message has rows of parts, its own `content` is empty.
+        read_parts(&mut self.parts, id, decoder, |_| Ok(Role::Assistant))
+    }
 }
 
-fn read_v2(
-    connection: &Connection,
-    row: i64,
-    id: &str,
-    has_part_table: bool,
+fn read_parts(
+    statement: &mut Option<CachedStatement>,
+    message: &str,
     decoder: &mut Decoder,
+    mut role: impl FnMut(&mut Decoder) -> rusqlite::Result<Role>,
 ) -> rusqlite::Result<()> {
-    let mut statement = connection.prepare_cached("SELECT type, data FROM session_message WHERE rowid = ?")?;
-    statement.query_row([row], |row| {
-        decoder.whole_message(&String::from_utf8_lossy(bytes(row, 0)), bytes(row, 1));
-        Ok(())
-    })?;
-    if has_part_table {
-        // While a message has rows here, its own `content` is empty.
-        let mut statement =
-            connection.prepare_cached("SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal")?;
-        let mut parts = statement.query([id])?;
-        while let Some(part) = parts.next()? {
-            if decoder.next_part(bytes(part, 0)) {
-                decoder.part(bytes(part, 0), decode::Role::Assistant);
-            }
+    let Some(statement) = statement else { return Ok(()) };
+    let mut parts = statement.query([message])?;
+    while let Some(part) = parts.next()? {
+        let raw = bytes(part, 0);
+        if decoder.next_part(raw) {
+            let role = role(decoder)?;
+            decoder.part(raw, role);
         }
     }
     Ok(())

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use crate::model::{Body, Facts, Identity, Kinds, Origin, Seq, Time, Usage, fingerprint};
+use crate::model::{Body, Facts, Identity, Kind, Kinds, Origin, Seq, Time, Usage, fingerprint};
+use crate::scan::Ballast::{self, All, Under};
 use crate::scan::{Json, Peek, json};
 use crate::sources::jsonl::DAMAGED;
 use crate::sources::reading::{Class, Reading};
@@ -16,6 +17,12 @@ const STRIDE: Seq = 1000;
 const ENVELOPE: usize = 60;
 const SUBAGENT_PREFIX: &str = "You are a subagent spawned by another session.\n";
 const SHELL_ESCAPE: &str = "The following tool was executed by the user";
+
+/// Mostly copies of the output, for display.
+const METADATA: Ballast = Under(&[("output", All), ("preview", All), ("diff", All), ("filediff", All), ("files", All)]);
+const STATE: Ballast = Under(&[("metadata", METADATA), ("attachments", All)]);
+const STATE_AND_OUTPUT: Ballast =
+    Under(&[("metadata", METADATA), ("attachments", All), ("output", All), ("content", All)]);
 
 /// Takes a session's messages in order, each followed by its parts.
 pub struct Decoder<'a, 'r> {
@@ -98,7 +105,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
 
     /// Reads a version 1 message, which holds no text.
     pub fn header(&mut self, raw: &[u8]) -> Role {
-        let role = json::parse(raw, |message| {
+        let role = json::parse_without(raw, self.reading.want.leaving_out(&Under(&[("summary", All)])), |message| {
             if message.get("role").str() == "user" {
                 return Role::User;
             }
@@ -133,7 +140,8 @@ impl<'a, 'r> Decoder<'a, 'r> {
     }
 
     pub fn part(&mut self, raw: &[u8], role: Role) {
-        self.damaged += u64::from(json::parse(raw, |part| self.parsed_part(part, role)).is_none());
+        self.damaged +=
+            u64::from(json::parse_without(raw, self.ballast(), |part| self.parsed_part(part, role)).is_none());
     }
 
     /// Reads a version 2 message, which holds its parts.
@@ -150,8 +158,18 @@ impl<'a, 'r> Decoder<'a, 'r> {
             other => return self.reading.sink.unknown(other),
         };
         if self.reading.admits(class, raw, ENVELOPE) {
-            self.damaged += u64::from(json::parse(raw, |message| self.parsed_message(message_type, message)).is_none());
+            let parsed = json::parse_without(raw, self.ballast(), |message| self.parsed_message(message_type, message));
+            self.damaged += u64::from(parsed.is_none());
         }
+    }
+
+    /// What this read has no use for in a part, or in the parts of a version 2 message.
+    fn ballast(&self) -> &'static Ballast {
+        self.reading.want.leaving_out(if self.reading.wants(Kind::ToolOutput) {
+            &Under(&[("url", All), ("state", STATE), ("content", Under(&[("state", STATE)]))])
+        } else {
+            &Under(&[("url", All), ("state", STATE_AND_OUTPUT), ("content", Under(&[("state", STATE_AND_OUTPUT)]))])
+        })
     }
 
     fn parsed_message(&mut self, message_type: &str, message: Json) {
