@@ -58,8 +58,8 @@ pub fn count<'a>(transcripts: &'a [Transcript], period: Period, job: &Job) -> Ve
     largest_first.sort_by_key(|transcript| std::cmp::Reverse(transcript.bytes));
     let mut sessions = parallel::filter_map(&largest_first, job, |&transcript| {
         let mut counter = Counter { period, ..Counter::default() };
-        let facts =
-            transcript.read(Want::new(Kinds::USER | Kinds::TOOL_INPUT | Kinds::USAGE, Span::Whole), &mut counter, job);
+        let want = Want::new(Kinds::USER | Kinds::TOOL_INPUT | Kinds::USAGE, Span::Whole);
+        let facts = transcript.read(Want { arguments: false, ..want }, &mut counter, job);
         counter.attribute_to(facts.model.as_deref().unwrap_or_default());
         let mut events = counter.events;
         // A subagent's task was not typed by anyone.

@@ -10,7 +10,7 @@ use super::{Catalog, Outline, discover, outline};
 use crate::context::Context;
 use crate::model::{Facts, path};
 use crate::scan::{self, parallel};
-use crate::sources::{SOURCES, project_hash};
+use crate::sources::{SOURCES, Transcript, project_hash};
 
 const CANDIDATES_SHOWN: usize = 20;
 
@@ -79,8 +79,12 @@ impl Catalog<'_> {
 
     /// Keeps the sessions that ran in `folder`, below it, or in a git worktree of it.
     pub(super) fn keep_project(&mut self, folder: &str) {
-        self.locate();
         let mut folder = Folder::new(folder);
+        let glanced: Vec<_> = self.transcripts.par_iter().map(Transcript::project_at_a_glance).collect();
+        let mut glanced = glanced.into_iter();
+        self.transcripts
+            .retain(|it| glanced.next().flatten().is_none_or(|project| folder.holds(project, it.host.is_none())));
+        self.locate();
         self.transcripts.retain_mut(|it| folder.takes(&mut it.known, it.host.is_none()));
     }
 
@@ -119,11 +123,15 @@ impl Folder {
         if let Some(place) = self.hashes.iter().position(|hash| Some(hash) == known.project_hash.as_ref()) {
             known.project.get_or_insert_with(|| self.spellings[place].clone());
         }
-        let Some(project) = &known.project else { return false };
+        known.project.clone().is_some_and(|project| self.holds(project, is_local))
+    }
+
+    fn holds(&mut self, project: String, is_local: bool) -> bool {
         let is_inside =
             |project: &str| self.spellings.iter().any(|it| path::below(&path::normalize(project), it).is_some());
-        let verdict = || is_inside(project) || (is_local && is_inside(&repository_of(project)));
-        *self.verdicts.entry((project.clone(), is_local)).or_insert_with(verdict)
+        let verdict =
+            |(project, _): &(String, _)| is_inside(project) || (is_local && is_inside(&repository_of(project)));
+        *self.verdicts.entry((project, is_local)).or_insert_with_key(verdict)
     }
 }
 

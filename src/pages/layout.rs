@@ -49,7 +49,7 @@ impl<'a> Layout<'a> {
     pub fn read(transcript: &'a Transcript, include: Kinds, anchor: Option<Anchor>, job: &Job) -> Layout<'a> {
         let mut survey = Survey::default();
         let kinds = Kinds::USER | Kinds::ASSISTANT | Kinds::TOOL_INPUT | include;
-        let facts = transcript.read(Want::new(kinds, Span::Whole), &mut survey, job);
+        let facts = transcript.read(Want { arguments: false, ..Want::new(kinds, Span::Whole) }, &mut survey, job);
         if let Some(Anchor::Shown(seq)) = anchor {
             let mut add = |message: &Message| survey.slots.extend((message.seq == seq).then(|| Slot::of(message)));
             transcript.read(Want::new(Kinds::MESSAGES, Span::At(&[seq])), &mut add, job);

@@ -40,6 +40,13 @@ impl Ballast {
         kept.extend_from_slice(&document[start..]);
     }
 
+    /// The length of the value that `text` starts with. Only its brackets and quotes are checked.
+    pub(super) fn length_of_value(text: &[u8]) -> Option<usize> {
+        let mut peek = Peek::at(text);
+        Ballast::NONE.walk(&mut peek, DEPTH_LIMIT, text.len(), &mut Vec::new())?;
+        Some(text.len() - peek.rest().len())
+    }
+
     /// Steps over the value at the cursor, in a document of this `length`.
     fn walk(&self, peek: &mut Peek, depth: usize, length: usize, gaps: &mut Vec<Range<usize>>) -> Option<()> {
         let (start, depth) = (length - peek.rest().len(), depth.checked_sub(1)?);

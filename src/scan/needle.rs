@@ -15,6 +15,7 @@ const BY_FREQUENCY: &[u8] = b" \"etnasoirl\\dcu:,0p_mf-1h.2gb3456789y()=v/wk";
 
 #[derive(Clone, Debug)]
 pub struct Needle {
+    /// In lower case.
     literal: Box<[u8]>,
     rarest: Rarest,
 }
@@ -33,7 +34,10 @@ impl Needle {
         };
         let mut places: Vec<(usize, u8)> = literal.bytes().take(REACH).enumerate().collect();
         places.sort_by_key(|(_, byte)| std::cmp::Reverse(rarity(*byte)));
-        Needle { literal: literal.as_bytes().into(), rarest: Rarest([0, 1, 2].map(|rank| places[rank % places.len()])) }
+        Needle {
+            literal: literal.to_ascii_lowercase().into_bytes().into(),
+            rarest: Rarest([0, 1, 2].map(|rank| places[rank % places.len()])),
+        }
     }
 
     pub fn is_in(&self, haystack: &[u8]) -> bool {
@@ -45,17 +49,52 @@ impl Needle {
         probe::find(self.rarest, haystack, |at| self.starts(&haystack[at..]) && accept(at))
     }
 
-    /// Like `find`, but in the same pass `accept` also gets the places of `pair`, for which it is told false.
-    pub fn find_or(&self, pair: Pair, haystack: &[u8], mut accept: impl FnMut(usize, bool) -> bool) -> Option<usize> {
-        probe::find((self.rarest, pair), haystack, |at| {
-            (self.starts(&haystack[at..]) && accept(at, true)) || (pair.starts(&haystack[at..]) && accept(at, false))
-        })
+    /// Whether `accept` holds at some place where one of the needles starts, given with its place among them.
+    pub fn any<const N: usize>(needles: [&Needle; N], haystack: &[u8], accept: impl Fn(usize, usize) -> bool) -> bool {
+        let is_accepted = |at: usize| (0..N).any(|place| needles[place].starts(&haystack[at..]) && accept(at, place));
+        probe::find(needles.map(|needle| needle.rarest), haystack, is_accepted).is_some()
+    }
+
+    /// Whether `accept` holds at some place where a needle starts, given with its label, or where `pair` stands, given
+    /// with none. A few needles share one pass. With no needle there is none.
+    pub fn any_or<'a>(
+        pair: Pair,
+        mut needles: impl Iterator<Item = (usize, &'a Needle)>,
+        haystack: &[u8],
+        mut accept: impl FnMut(usize, Option<usize>) -> bool,
+    ) -> bool {
+        while let Some(a) = needles.next() {
+            let is_found = match [needles.next(), needles.next(), needles.next()] {
+                [Some(b), Some(c), Some(d)] => pass(pair, [a, b, c, d], haystack, &mut accept),
+                [Some(b), Some(c), _] => pass(pair, [a, b, c], haystack, &mut accept),
+                [Some(b), ..] => pass(pair, [a, b], haystack, &mut accept),
+                _ => pass(pair, [a], haystack, &mut accept),
+            };
+            if is_found {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline]
     fn starts(&self, text: &[u8]) -> bool {
-        text.get(..self.literal.len()).is_some_and(|start| start.eq_ignore_ascii_case(&self.literal))
+        text.len() >= self.literal.len()
+            && self.literal.iter().zip(text).all(|(wanted, byte)| *wanted == byte.to_ascii_lowercase())
     }
+}
+
+fn pass<const N: usize>(
+    pair: Pair,
+    needles: [(usize, &Needle); N],
+    haystack: &[u8],
+    accept: &mut dyn FnMut(usize, Option<usize>) -> bool,
+) -> bool {
+    let is_accepted = |at: usize| {
+        needles.iter().any(|(label, needle)| needle.starts(&haystack[at..]) && accept(at, Some(*label)))
+            || (pair.starts(&haystack[at..]) && accept(at, None))
+    };
+    probe::find((needles.map(|(_, needle)| needle.rarest), pair), haystack, is_accepted).is_some()
 }
 
 impl Probe for Rarest {

@@ -35,8 +35,21 @@ pub fn is_plain(text: &str) -> bool {
 /// The first place that passes both the probe and `accept`. That sees the places in order, and has the last word:
 /// near the end, the probe takes what is missing for zeros.
 #[inline(always)]
-pub(super) fn find(probe: impl Probe, haystack: &[u8], accept: impl FnMut(usize) -> bool) -> Option<usize> {
-    dispatch!(Level::new(), simd => find_with(simd, probe, haystack, accept))
+pub(super) fn find(probe: impl Probe, haystack: &[u8], mut accept: impl FnMut(usize) -> bool) -> Option<usize> {
+    let mut from = 0;
+    while from < haystack.len() {
+        // With no call in it, the inner loop keeps its vectors in registers.
+        let (start, mut places) = dispatch!(Level::new(), simd => next_places(simd, &probe, haystack, from));
+        while places != 0 {
+            let at = start + places.trailing_zeros() as usize;
+            if accept(at) {
+                return Some(at);
+            }
+            places &= places - 1;
+        }
+        from = start + LANES;
+    }
+    None
 }
 
 /// The bytes that stand `distance` after each lane's place.
@@ -45,41 +58,28 @@ pub(super) fn shifted<S: Simd>(simd: S, window: &Window, distance: usize) -> u8x
     u8x64::from_slice(simd, &window[distance % REACH..][..LANES])
 }
 
+/// Where some lanes start that hold the next place to pass the probe, if any does, and a bit for each lane that passes.
 #[inline(always)]
-fn find_with<S: Simd>(
-    simd: S,
-    probe: impl Probe,
-    haystack: &[u8],
-    mut accept: impl FnMut(usize) -> bool,
-) -> Option<usize> {
-    let mut padded = [0; LANES + REACH];
-    // The first step is short, so that the others start on a cache line.
-    let (mut start, mut step) =
-        (0, if haystack.len() < 8 * LANES { LANES } else { LANES - haystack.as_ptr().addr() % LANES });
-    while start < haystack.len() {
-        let rest = &haystack[start..];
-        let window = rest.first_chunk().unwrap_or_else(|| {
-            padded.fill(0);
-            padded[..rest.len()].copy_from_slice(rest);
-            &padded
-        });
-        let mut places = probe.differences(simd, window).simd_eq(0).to_bitmask();
-        places &= u64::MAX >> (LANES - step.min(rest.len()));
-        while places != 0 {
-            let at = start + places.trailing_zeros() as usize;
-            if accept(at) {
-                return Some(at);
-            }
-            places &= places - 1;
+fn next_places<S: Simd>(simd: S, probe: &impl Probe, haystack: &[u8], mut start: usize) -> (usize, u64) {
+    let mut step = LANES - haystack[start..].as_ptr().addr() % LANES;
+    while let Some(window) = haystack[start..].first_chunk() {
+        let passes = probe.differences(simd, window).simd_eq(0);
+        if passes.any_true() {
+            return (start, passes.to_bitmask());
         }
+        // After a short first step, the loads start on cache lines.
         (start, step) = (start + step, LANES);
-        while let Some(window) = haystack.get(start..).and_then(<[u8]>::first_chunk)
-            && !probe.differences(simd, window).simd_eq(0).any_true()
+        while let Some(double) = haystack[start..].first_chunk::<{ 2 * LANES + REACH }>()
+            && let (Some(first), Some(second)) = (double.first_chunk(), double.last_chunk())
+            && !probe.differences(simd, first).min(probe.differences(simd, second)).simd_eq(0).any_true()
         {
-            start += LANES;
+            start += 2 * LANES;
         }
     }
-    None
+    let (rest, mut padded) = (&haystack[start..], [0; LANES + REACH]);
+    padded[..rest.len()].copy_from_slice(rest);
+    let is_inside = u64::MAX.unbounded_shr(LANES.saturating_sub(rest.len()) as u32);
+    (start, probe.differences(simd, &padded).simd_eq(0).to_bitmask() & is_inside)
 }
 
 impl Probe for u8 {
@@ -110,6 +110,18 @@ impl<A: Probe, B: Probe> Probe for (A, B) {
     #[inline(always)]
     fn differences<S: Simd>(self, simd: S, window: &Window) -> u8x64<S> {
         self.0.differences(simd, window).min(self.1.differences(simd, window))
+    }
+}
+
+/// Any of them. There must be one.
+impl<P: Probe, const N: usize> Probe for [P; N] {
+    #[inline(always)]
+    fn differences<S: Simd>(self, simd: S, window: &Window) -> u8x64<S> {
+        let mut least = self[0].differences(simd, window);
+        for probe in &self[1..] {
+            least = least.min(probe.differences(simd, window));
+        }
+        least
     }
 }
 

@@ -30,9 +30,10 @@ impl Entry {
 /// `wanted` sees the name of each file, and of the file that a link leads to, so that a link cannot pass off
 /// another kind of file as a transcript.
 pub fn walk(root: &Path, depth: usize, job: &Job, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Entry> {
-    let (mut paths, branches) = list(root, depth.min(SHARED_FROM), job, &wanted);
+    let (mut paths, branches) = list(root, depth.min(SHARED_FROM), false, job, &wanted);
     if depth > SHARED_FROM {
-        paths.par_extend(branches.par_iter().flat_map_iter(|branch| list(branch, depth - SHARED_FROM, job, &wanted).0));
+        let below = |branch: &PathBuf| list(branch, depth - SHARED_FROM, false, job, &wanted).0;
+        paths.par_extend(branches.par_iter().flat_map_iter(below));
     }
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     let describe = |path: PathBuf| {
@@ -43,14 +44,24 @@ pub fn walk(root: &Path, depth: usize, job: &Job, wanted: impl Fn(&str) -> bool 
     paths.into_par_iter().with_min_len(64).filter_map(describe).collect()
 }
 
-/// The wanted files down to `depth`, and the folders at that depth.
-fn list(root: &Path, depth: usize, job: &Job, wanted: &dyn Fn(&str) -> bool) -> (Vec<PathBuf>, Vec<PathBuf>) {
+/// The wanted files down to `depth`, and the folders at that depth. Following links costs every walk a look at each
+/// folder above its root, so that only starts once there is a link.
+fn list(
+    root: &Path,
+    depth: usize,
+    follows: bool,
+    job: &Job,
+    wanted: &dyn Fn(&str) -> bool,
+) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let is_wanted = |path: &Path| path.file_name().is_some_and(|name| wanted(&name.to_string_lossy()));
     let (mut files, mut branches) = (Vec::new(), Vec::new());
     let steps =
-        ignore::WalkBuilder::new(root).standard_filters(false).follow_links(true).max_depth(Some(depth)).build();
+        ignore::WalkBuilder::new(root).standard_filters(false).follow_links(follows).max_depth(Some(depth)).build();
     for step in steps.take_while(|_| !job.is_cancelled()) {
         match step {
+            Ok(entry) if !follows && entry.depth() > 0 && entry.path_is_symlink() => {
+                return list(root, depth, true, job, wanted);
+            }
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) && is_wanted(entry.path()) => {
                 if !entry.path_is_symlink() || fs::canonicalize(entry.path()).is_ok_and(|target| is_wanted(&target)) {
                     files.push(entry.into_path());

@@ -4,7 +4,6 @@ use anyhow::Result;
 use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::escapes::Escapes;
 use crate::scan::Needle;
 
 /// With more pieces than this, one pass of a regex beats a pass for each.
@@ -17,7 +16,7 @@ pub enum Clause {
 }
 
 impl Clause {
-    /// Matches in any letter case, with accents composed or not.
+    /// Matches in any letter case, with accents composed or not, but sees no escapes.
     pub fn any_of(pieces: &[String]) -> Result<Clause> {
         if let Some(needle) = shared_needle(pieces) {
             return Ok(Clause::Needles(vec![needle]));
@@ -33,12 +32,10 @@ impl Clause {
         Ok(Clause::Pattern(Regex::new(&patterns.join("|"))?))
     }
 
-    /// Whether a piece is there, or an escape that may hide one.
-    pub fn may_be_in(&self, raw: &[u8], escapes: &Escapes) -> bool {
-        let accept = |at, is_piece| is_piece || escapes.is_at(raw, at);
+    pub fn is_in(&self, raw: &[u8]) -> bool {
         match self {
-            Clause::Needles(needles) => needles.iter().any(|it| it.find_or(Escapes::OPENING, raw, accept).is_some()),
-            Clause::Pattern(pattern) => pattern.is_match(raw) || escapes.is_in(raw),
+            Clause::Needles(needles) => needles.iter().any(|needle| needle.is_in(raw)),
+            Clause::Pattern(pattern) => pattern.is_match(raw),
         }
     }
 }

@@ -21,11 +21,10 @@ pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilt
         kinds = kinds | Kinds::TOOL_OUTPUT | Kinds::TOOL_INPUT | Kinds::USER;
     }
     let want = Want {
-        kinds,
-        span: Span::Whole,
         prefilter: Some(prefilter),
         may_skim: scan.is_worth_skimming(),
         thorough: scan.search.thorough,
+        ..Want::new(kinds, Span::Whole)
     };
     let scanned = read_once(transcript, scan, want)?;
     // A session that matches has to be weighed whole.

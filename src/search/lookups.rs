@@ -53,11 +53,13 @@ impl Mentions {
     }
 
     pub fn may_be_in(&self, kinds: Kinds, raw: &[u8]) -> bool {
-        let [end, starts @ ..] = &self.needles;
         let is_tool = |at: usize| TOOLS.iter().any(|tool| raw[at..].starts_with(tool.as_bytes()));
         let is_ours = |at: usize| raw[..at].ends_with(b"ai") || raw[..at].ends_with(b"search_");
-        (kinds.meets(Kinds::TOOL_INPUT | Kinds::USER) && end.find(raw, is_ours).is_some())
-            || (kinds.meets(Kinds::TOOL_INPUT) && starts.iter().any(|start| start.find(raw, is_tool).is_some()))
+        if kinds.meets(Kinds::TOOL_INPUT) {
+            Needle::any(self.needles.each_ref(), raw, |at, needle| if needle == 0 { is_ours(at) } else { is_tool(at) })
+        } else {
+            kinds.meets(Kinds::USER) && self.needles[0].find(raw, is_ours).is_some()
+        }
     }
 }
 

@@ -20,13 +20,16 @@ const SPLICE_WINDOW: usize = 64 << 10;
 pub trait Decoder {
     /// About how many bytes of a message's line are not conversation.
     const ENVELOPE: usize;
-    /// What `decode` never reads, such as pictures.
-    const BALLAST: &'static Ballast = &Ballast::NONE;
     /// How a message's line begins, and two bytes of that, where a second writer can splice one into another line.
     const OPENING: Option<(&'static str, Pair)> = None;
 
     /// What tells a line's class. It is taken once more after the opening, and then runs on any thread.
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<Self>;
+
+    /// What this read has no use for in a record, such as pictures.
+    fn ballast(_: &Reading) -> &'static Ballast {
+        &Ballast::NONE
+    }
 
     fn decode(&mut self, record: Json, reading: &mut Reading);
 
@@ -48,10 +51,10 @@ struct LastLines {
 /// Decodes what `reading` wants of `lines`, whose first byte has the `seq` of `base`.
 pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: &mut Reading) -> io::Result<()> {
     let path = lines.path();
-    let mut damaged = 0;
+    let (mut damaged, ballast) = (0, reading.want.leaving_out(D::ballast(reading)));
     lines.watch_for(D::OPENING.map(|(_, mark)| mark));
     let mut decode = |line: Line, decoder: &mut D, reading: &mut Reading| {
-        let is_sound = each_record(line, reading.want.leaving_out(D::BALLAST), |offset, record| {
+        let is_sound = each_record(line, ballast, |offset, record| {
             reading.start_record(base + offset);
             decoder.decode(record, reading);
         });
@@ -136,9 +139,9 @@ pub fn each_record(line: Line, ballast: &Ballast, mut each: impl FnMut(u64, Json
 }
 
 /// Looking for a rare word in whole blocks is several times faster than going line by line.
-fn can_skim(lines: &Lines, decoder: &impl Decoder, reading: &Reading) -> io::Result<bool> {
+fn can_skim(lines: &mut Lines, decoder: &impl Decoder, reading: &Reading) -> io::Result<bool> {
     let is_elsewhere = decoder.has_output_elsewhere() && reading.wants(Kind::ToolOutput);
-    let Some(prefilter) = reading.want.prefilter.filter(|_| reading.want.may_skim && !is_elsewhere) else {
+    let Some(prefilter) = reading.skimmer().filter(|_| !is_elsewhere) else {
         return Ok(false);
     };
     Ok(!lines.any_block(&|block| prefilter.passes_some_of(block))?)

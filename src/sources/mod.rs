@@ -77,6 +77,11 @@ pub struct Transcript {
 /// A source's one decoder, bound to one transcript.
 trait Store: Send + Sync {
     fn read(&self, transcript: &Transcript, reading: &mut Reading) -> std::io::Result<()>;
+
+    /// The project, where the first few bytes tell it.
+    fn project_at_a_glance(&self) -> Option<String> {
+        None
+    }
 }
 
 pub fn by_name(name: &str) -> anyhow::Result<&'static Source> {
@@ -94,6 +99,11 @@ impl Transcript {
             job.warn_io(&error, &self.path);
         }
         reading.facts
+    }
+
+    /// The project, if that costs less than any read.
+    pub fn project_at_a_glance(&self) -> Option<String> {
+        self.known.project.clone().or_else(|| self.store.project_at_a_glance())
     }
 
     pub fn reference(&self) -> Reference<'_> {

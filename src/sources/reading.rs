@@ -19,6 +19,8 @@ pub struct Want<'a> {
     pub kinds: Kinds,
     pub span: Span<'a>,
     pub prefilter: Option<&'a dyn Prefilter>,
+    /// Without this, a call may come with only its id and name.
+    pub arguments: bool,
     /// Go no further than the opening of a file in which the prefilter passes nothing, and set `Facts::skimmed`.
     pub may_skim: bool,
     /// Parse every record, wanted or not. Slow, and the measure that the fast path is held to.
@@ -47,6 +49,11 @@ pub trait Prefilter: Sync {
     /// False only if a session needs no reading for the sake of any of these records.
     fn passes_some_of(&self, lines: &[u8]) -> bool {
         self.passes(Kinds::MESSAGES, lines)
+    }
+
+    /// The same, where one message may be spread over these lines and others.
+    fn passes_part_of(&self, _lines: &[u8]) -> bool {
+        true
     }
 }
 
@@ -117,7 +124,7 @@ impl Span<'_> {
 
 impl<'a> Want<'a> {
     pub fn new(kinds: Kinds, span: Span<'a>) -> Want<'a> {
-        Want { kinds, span, prefilter: None, may_skim: false, thorough: false }
+        Want { kinds, span, prefilter: None, arguments: true, may_skim: false, thorough: false }
     }
 
     /// `envelope` is about how many bytes of such a record are not conversation.
@@ -176,6 +183,16 @@ impl<'a> Reading<'a> {
             || (self.want.span == Span::Place && self.facts.project.is_some())
     }
 
+    /// What to look through the session with before decoding it, if that is wanted.
+    pub fn skimmer(&self) -> Option<&'a dyn Prefilter> {
+        self.want.prefilter.filter(|_| self.want.may_skim)
+    }
+
+    /// The skimmer has passed nothing.
+    pub fn stop_after_opening(&mut self) {
+        (self.want.span, self.facts.skimmed) = (Span::Opening, true);
+    }
+
     /// Weighs a record, and says whether to parse it.
     pub fn admits(&mut self, class: Class, raw: &[u8], envelope: usize) -> bool {
         let verdict = self.want.judge(class, raw, envelope);
@@ -221,6 +238,10 @@ impl<'a> Reading<'a> {
 
     pub fn wants(&self, kind: Kind) -> bool {
         self.want.kinds.has(kind)
+    }
+
+    pub fn wants_arguments(&self) -> bool {
+        self.want.arguments && self.wants(Kind::ToolInput)
     }
 
     /// `request` tells this model request from the session's others, and is the same in a fork's copy.

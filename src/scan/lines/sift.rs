@@ -52,7 +52,11 @@ impl Lines<'_> {
 
     /// Whether `test` holds for any block of the remaining lines. It moves nothing on, and so can't rule out a
     /// compressed file.
-    pub fn any_block(&self, test: &(dyn Fn(&[u8]) -> bool + Sync)) -> io::Result<bool> {
+    pub fn any_block(&mut self, test: &(dyn Fn(&[u8]) -> bool + Sync)) -> io::Result<bool> {
+        // The first read tells the encoding.
+        if self.offset == 0 {
+            self.fill()?;
+        }
         let (Input::Plain(file), Some(end)) = (&self.input, self.known_end()) else { return Ok(true) };
         let (path, job, size) = (self.path, self.job, self.size);
         // What has been read already is not read again.

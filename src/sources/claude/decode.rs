@@ -10,7 +10,9 @@ use crate::scan::{Json, Pair};
 use crate::sources::reading::{Class, Reading};
 use crate::sources::{calls, content, jsonl};
 
-const BLOCK: Ballast = Under(&[("source", All), ("signature", All), ("content", Under(&[("source", All)]))]);
+const RESULT: Ballast = Under(&[("source", All)]);
+const BLOCK: Ballast = Under(&[("source", All), ("signature", All), ("content", RESULT)]);
+const BLOCK_AND_INPUT: Ballast = Under(&[("source", All), ("signature", All), ("content", RESULT), ("input", All)]);
 
 pub struct Decoder<'a> {
     id: &'a str,
@@ -36,7 +38,6 @@ pub fn relocate(record: Json, reading: &mut Reading) {
 
 impl<'a> jsonl::Decoder for Decoder<'a> {
     const ENVELOPE: usize = 450;
-    const BALLAST: &'static Ballast = &Under(&[("message", Under(&[("content", BLOCK)])), ("toolUseResult", All)]);
     const OPENING: Option<(&'static str, Pair)> =
         Some((r#"{"parentUuid""#, Pair { first: b'{', second: b'U', distance: 8 }));
 
@@ -47,6 +48,14 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
 
     fn has_output_elsewhere(&self) -> bool {
         self.file.spill_folder.is_some()
+    }
+
+    fn ballast(reading: &Reading) -> &'static Ballast {
+        if reading.wants_arguments() {
+            &Under(&[("message", Under(&[("content", BLOCK)])), ("toolUseResult", All)])
+        } else {
+            &Under(&[("message", Under(&[("content", BLOCK_AND_INPUT)])), ("toolUseResult", All)])
+        }
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {
@@ -197,7 +206,8 @@ impl<'a> Decoder<'a> {
         for block in message.get("content").one_or_many() {
             match block.get("type").str() {
                 "tool_use" | "server_tool_use" | "mcp_tool_use" => {
-                    let call = calls::call(block.get("id").str(), block.get("name").str(), block.get("input"));
+                    let arguments = if reading.wants_arguments() { block.get("input") } else { Json::default() };
+                    let call = calls::call(block.get("id").str(), block.get("name").str(), arguments);
                     reading.emit(Body::Call(&Call { folder: record.get("cwd").text(), ..call }));
                 }
                 _ if is_inline => {}

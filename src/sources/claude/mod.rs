@@ -4,11 +4,11 @@ mod classify;
 mod decode;
 mod typed;
 
-use std::collections::HashSet;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashSet, HashSetExt};
 use memchr::memmem::Finder;
 
 use super::reading::{Reading, Span};

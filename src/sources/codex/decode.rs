@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::classify::{self, Prompts};
 use super::{output, typed};
-use crate::model::{Body, Call, Effect, Field, Identity, Kind, Origin, Seq, Time, Usage, fingerprint};
+use crate::model::{Body, Call, Effect, Field, Identity, Origin, Seq, Time, Usage, fingerprint};
 use crate::scan::Ballast::{self, All, Under};
 use crate::scan::{Json, json};
 use crate::sources::reading::{Class, Reading};
@@ -20,6 +20,7 @@ const PAYLOAD: Ballast = Under(&[
     ("base_instructions", All),
     ("replacement_history", All),
 ]);
+const RECORD: Ballast = Under(&[("payload", PAYLOAD)]);
 
 pub struct Decoder<'a> {
     thread: &'a str,
@@ -51,7 +52,10 @@ struct ParentCopy {
 
 impl<'a> jsonl::Decoder for Decoder<'a> {
     const ENVELOPE: usize = 150;
-    const BALLAST: &'static Ballast = &Under(&[("payload", PAYLOAD)]);
+
+    fn ballast(_: &Reading) -> &'static Ballast {
+        &RECORD
+    }
 
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<'a> {
         let prompts = self.prompts;
@@ -105,7 +109,7 @@ impl<'a> Decoder<'a> {
 
     /// Reads a rollout's first line. `None` if that is no header.
     pub fn header(&mut self, line: &[u8], reading: &mut Reading) -> Option<Option<HistoryBase>> {
-        json::parse_without(line, reading.want.leaving_out(<Self as jsonl::Decoder>::BALLAST), |record| {
+        json::parse_without(line, reading.want.leaving_out(&RECORD), |record| {
             let meta = match record.get("type").str() {
                 "session_meta" => record.get("payload"),
                 "" if record.get("id").exists() => record,
@@ -335,7 +339,7 @@ fn tool_call(item: Json, reading: &mut Reading) {
     let qualified = item.get("namespace").text().map(|space| format!("{}__{name}", space.trim_end_matches('_')));
     let name = qualified.as_deref().filter(|name| name.starts_with("mcp__")).unwrap_or(name);
     let arguments = item.get("arguments").or(item.get("input")).or(item.get("action"));
-    let is_nested = item.get("arguments").text().is_some() && reading.wants(Kind::ToolInput);
+    let is_nested = item.get("arguments").text().is_some() && reading.wants_arguments();
     let mut emit = |arguments: Json| reading.emit(Body::Call(&calls::call(id, name, arguments)));
     if !is_nested || json::parse(arguments.str().as_bytes(), &mut emit).is_none() {
         emit(arguments);

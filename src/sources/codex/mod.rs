@@ -6,15 +6,16 @@ mod decode;
 mod output;
 mod typed;
 
-use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::reading::Reading;
 use super::{Home, Source, Store, Transcript, jsonl};
 use crate::model::Seq;
-use crate::scan::{self, Entry, Job, Lines, json};
+use crate::scan::{self, Entry, Job, Lines, Peek, json};
 use decode::{Decoder, HistoryBase};
 pub use output::FAILURES;
 
@@ -56,32 +57,30 @@ fn find(root: &Path, _: &Home, job: &Job) -> Vec<Transcript> {
     let is_rollout = |name: &str| ids_in(name).is_some();
     let archive = root.join("archived_sessions");
     let files = scan::walk(&root.join("sessions"), 6, job, is_rollout);
-    let mut rollouts: HashMap<String, Entry> = HashMap::new();
+    let mut paths = HashMap::with_capacity(files.len());
+    let mut rollouts = Vec::with_capacity(files.len());
     // By path, a plain file comes before its compressed twin, and the first of each id is kept.
     for file in files.into_iter().chain(scan::walk(&archive, 6, job, is_rollout)) {
-        if let Some((_, rollout)) = ids_in(file.name()) {
-            rollouts.entry(rollout.to_owned()).or_insert(file);
+        if let Some((thread, id)) = ids_in(file.name()).filter(|(_, id)| !paths.contains_key(*id)) {
+            paths.insert(id.to_owned(), file.path.clone());
+            rollouts.push((thread.to_owned(), id.to_owned(), file));
         }
     }
-    let paths = Arc::new(rollouts.iter().map(|(id, file)| (id.clone(), file.path.clone())).collect::<HashMap<_, _>>());
-    let mut threads: BTreeMap<String, Vec<(String, Entry)>> = BTreeMap::new();
-    for (rollout, file) in rollouts {
-        if let Some((thread, _)) = ids_in(file.name()) {
-            threads.entry(thread.to_owned()).or_default().push((rollout, file));
-        }
-    }
+    // A thread's first rollout has its id. The others' ids are UUIDv7, so they sort by time.
+    rollouts.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| (a.1 != a.0, &a.1).cmp(&(b.1 != b.0, &b.1))));
+    let (paths, mut rollouts) = (Arc::new(paths), rollouts.into_iter().peekable());
     let mut names = thread_names(&root.join("session_index.jsonl"), job).unwrap_or_default();
-    let describe = |(id, mut files): (String, Vec<(String, Entry)>)| {
-        // Rollout ids are UUIDv7, so they sort by time.
-        files.sort_by(|(a, _), (b, _)| (*a != id, a).cmp(&(*b != id, b)));
-        let (rollouts, files): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-        let mut transcript = Transcript::new(&SOURCE, id, &files, Thread { rollouts, paths: paths.clone() });
+    let next_thread = || {
+        let (id, first, file) = rollouts.next()?;
+        let mut own = (vec![first], vec![file]);
+        own.extend(std::iter::from_fn(|| rollouts.next_if(|it| it.0 == id)).map(|(_, id, file)| (id, file)));
+        let mut transcript = Transcript::new(&SOURCE, id, &own.1, Thread { rollouts: own.0, paths: paths.clone() });
         transcript.known.title = names.remove(&transcript.id);
         transcript.known.archived = transcript.path.starts_with(&archive);
         transcript.may_hide_parent = true;
-        transcript
+        Some(transcript)
     };
-    threads.into_iter().map(describe).collect()
+    std::iter::from_fn(next_thread).collect()
 }
 
 /// A file outside the store, whose name may not hold the thread's id.
@@ -90,7 +89,7 @@ pub(super) fn loose(file: &Entry, job: &Job) -> Option<Transcript> {
     let recorded = json::parse(lines.next_line().ok()??.bytes, |it| it.get("payload").or(it).get("id").owned());
     let id = recorded.flatten().unwrap_or_else(|| super::loose::stem(file));
     // Under its thread's id, a file that follows an undo would be taken for the one that it continues.
-    let paths = Arc::new(HashMap::from([(String::new(), file.path.clone())]));
+    let paths = Arc::new(HashMap::from_iter([(String::new(), file.path.clone())]));
     Some(Transcript::new(&SOURCE, id, std::slice::from_ref(file), Thread { rollouts: vec![String::new()], paths }))
 }
 
@@ -121,6 +120,16 @@ impl Store for Thread {
         }
         replay.decoder.finish(replay.reading);
         Ok(())
+    }
+
+    /// In the header, it comes before some 20 KB of instructions.
+    fn project_at_a_glance(&self) -> Option<String> {
+        let start = scan::read_start(self.paths.get(self.rollouts.first()?)?, 1024).ok()?;
+        let mut header = Peek::object(&start)?;
+        header.find("type")?.string().filter(|record_type| *record_type == b"session_meta")?;
+        header.find("payload")?.enter(b'{')?;
+        let written = header.find("cwd")?.string().filter(|it| !it.is_empty() && !it.contains(&b'\\'))?;
+        String::from_utf8(written.to_vec()).ok()
     }
 }
 

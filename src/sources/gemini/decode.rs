@@ -127,7 +127,7 @@ impl<'a> Decoder<'a> {
     /// Old versions store a custom command's expansion, and the command itself only in `logs.json`.
     fn command_typed_before(&self, time: Time) -> Option<&str> {
         let log = self.typed_log.get_or_init(|| {
-            let text = scan::read_text(&self.chat.folder.join("logs.json")).unwrap_or_default();
+            let text = scan::read_text(&self.chat.typed_log()).unwrap_or_default();
             let entries_in = |log: Json| {
                 let own = log.items().filter(|entry| entry.get("sessionId").str() == self.id);
                 own.filter_map(|entry| entry.get("timestamp").time().zip(entry.get("message").owned())).collect()

@@ -111,7 +111,7 @@ impl History {
     fn may_take_unparsed(&self, line: &[u8], at_id: Option<Peek>) -> bool {
         let earlier = at_id.and_then(|mut peek| self.places.get(&fingerprint(peek.string()?)));
         line.trim_ascii_end().ends_with(b"}")
-            && (earlier.is_none_or(|place| self.messages[*place].raw.is_empty()) || json::is_object(line))
+            && (earlier.is_none_or(|place| self.messages[*place].raw.is_empty()) || json::is_closed(line))
     }
 
     fn add_record(&mut self, record: Json, raw: &[u8], reading: &mut Reading) {

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 pub use project::project_hash;
 
 use super::reading::Reading;
-use super::{Home, Source, Store, Transcript};
-use crate::scan::{self, Entry, Job, Json, Peek, json, parallel};
+use super::{Home, Prefilter, Source, Store, Transcript};
+use crate::scan::{self, Entry, Job, Json, Lines, Peek, json, parallel};
 use history::History;
 
 pub static SOURCE: Source = Source {
@@ -113,9 +113,32 @@ fn header(file: &Entry, job: &Job) -> Option<Header> {
         .or_else(|| Some(Header { id: file.path.file_stem()?.to_str()?.to_owned(), project_hash: None }))
 }
 
+impl Chat {
+    /// What was typed in this project's sessions.
+    fn typed_log(&self) -> PathBuf {
+        self.folder.join("logs.json")
+    }
+
+    /// Whether `skimmer` certainly passes nothing in a session of this many `bytes`.
+    fn lacks(&self, skimmer: &dyn Prefilter, bytes: u64, job: &Job) -> bool {
+        let lacks = |path: &Path| {
+            let passes = Lines::open(path, job).and_then(|mut it| it.any_block(&|block| skimmer.passes_part_of(block)));
+            passes.is_ok_and(|passes| !passes)
+        };
+        // All of a project's sessions share the log, so a long one is not looked through for each.
+        let log = self.typed_log();
+        log.metadata().ok().is_none_or(|it| it.len() <= bytes && lacks(&log))
+            && self.files.iter().all(|it| lacks(&it.path))
+    }
+}
+
 impl Store for Chat {
     fn read(&self, transcript: &Transcript, reading: &mut Reading) -> io::Result<()> {
-        let mut history = History::new(self.spill_folder.is_dir());
+        let has_spills = self.spill_folder.is_dir();
+        if !has_spills && reading.skimmer().is_some_and(|skimmer| self.lacks(skimmer, transcript.bytes, reading.job)) {
+            reading.stop_after_opening();
+        }
+        let mut history = History::new(has_spills);
         for file in &self.files {
             if let Err(error) = history.add_file(&file.path, reading) {
                 reading.job.warn_io(&error, &file.path);

@@ -12,7 +12,7 @@ use super::decode::{self, Decoder, Role};
 use crate::model::{Kinds, Time};
 use crate::scan::{Entry, Job, json};
 use crate::sources::reading::{Reading, Span};
-use crate::sources::{Store, Transcript};
+use crate::sources::{Prefilter, Store, Transcript};
 
 const BUSY_TIMEOUT: Duration = Duration::from_millis(250);
 const CACHE_KILOBYTES: i32 = 400;
@@ -132,9 +132,45 @@ fn open(path: &Path) -> rusqlite::Result<Connection> {
     })
 }
 
+impl Session {
+    /// One query for all of a session's text takes far less time than one for each message.
+    fn may_hold(
+        &self,
+        skimmer: &dyn Prefilter,
+        id: &str,
+        connection: &Connection,
+        job: &Job,
+    ) -> rusqlite::Result<bool> {
+        let mut statement = connection.prepare_cached(match self.schema {
+            Schema::V1 => {
+                "SELECT p.data FROM message m CROSS JOIN part p ON p.message_id = m.id WHERE m.session_id = ?1"
+            }
+            Schema::V2 { has_part_table: false } => "SELECT data FROM session_message WHERE session_id = ?1",
+            Schema::V2 { has_part_table: true } => {
+                "SELECT data FROM session_message WHERE session_id = ?1 UNION ALL SELECT p.data FROM session_message m \
+                 CROSS JOIN session_part p ON p.message_id = m.id WHERE m.session_id = ?1"
+            }
+        })?;
+        let mut rows = statement.query([id])?;
+        while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
+            let raw = bytes(row, 0);
+            job.count_read(raw.len());
+            if skimmer.passes_part_of(raw) || decode::is_spilled(raw) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
 impl Store for Session {
     fn read(&self, transcript: &Transcript, reading: &mut Reading) -> io::Result<()> {
         self.database.with_connection(|connection| {
+            if let Some(skimmer) = reading.skimmer()
+                && !self.may_hold(skimmer, &transcript.id, connection, reading.job)?
+            {
+                reading.stop_after_opening();
+            }
             let mut listing = connection.prepare_cached(match self.schema {
                 Schema::V1 => {
                     "SELECT rowid, id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id"

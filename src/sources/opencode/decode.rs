@@ -273,7 +273,7 @@ fn output_has_reasoning(tokens: Json) -> bool {
     tokens.get("total").count() <= counts.map(Json::count).into_iter().fold(0, u64::saturating_add)
 }
 
-fn is_spilled(raw: &[u8]) -> bool {
+pub fn is_spilled(raw: &[u8]) -> bool {
     // Output is only moved to a file when it is long.
     raw.len() > 8 << 10 && memmem::find(raw, b"\"outputPath\"").is_some()
 }
