@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult, MetaObject,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
@@ -85,7 +85,10 @@ impl ServerHandler for Server {
         };
         let in_turn = async {
             let _turn = self.turns.acquire().await;
-            tokio::task::spawn_blocking(answer).await
+            // A new thread takes over the heap of one that has ended. In a pool, each would keep its own at its largest.
+            let (sender, receiver) = tokio::sync::oneshot::channel();
+            std::thread::Builder::new().spawn(move || drop(sender.send(answer())))?;
+            receiver.await.context("the tool failed unexpectedly")
         };
         let result = match call.ct.run_until_cancelled(in_turn).await {
             Some(Ok(Ok(text))) => CallToolResult::success(vec![ContentBlock::text(text)]),
@@ -96,7 +99,7 @@ impl ServerHandler for Server {
                     ERROR_BYTES,
                 ))])
             }
-            Some(Err(panic)) => return Err(ErrorData::internal_error(panic.to_string(), None)),
+            Some(Err(error)) => return Err(ErrorData::internal_error(error.to_string(), None)),
             None => return Err(ErrorData::internal_error("cancelled", None)),
         };
         Ok(result.into())

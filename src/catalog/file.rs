@@ -32,7 +32,7 @@ impl<'a> Catalog<'a> {
             }
         };
         let mut catalog =
-            Catalog { context, transcripts, project: None, all_ids: Vec::new(), hashed_projects: OnceCell::new() };
+            Catalog { context, transcripts, project: None, all_ids: String::new(), hashed_projects: OnceCell::new() };
         catalog.drop_excluded()?;
         catalog.transcripts.retain(|transcript| transcript.path == wanted);
         catalog.transcripts.truncate(1);

@@ -61,8 +61,8 @@ impl<'a> Catalog<'a> {
     /// A ref with the shortest start of the id that no other transcript has, in scope or not.
     pub fn short_reference<'t>(&self, transcript: &'t Transcript) -> Reference<'t> {
         let id = &transcript.id;
-        let shared = |other: &String| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-        let longest = self.all_ids.iter().filter(|other| *other != id).map(shared).max().unwrap_or(0);
+        let shared = |other: &str| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        let longest = self.all_ids.lines().filter(|other| other != id).map(shared).max().unwrap_or(0);
         Reference { id: &id[..id.ceil_char_boundary((longest + 1).max(SHORTEST_ID))], ..transcript.reference() }
     }
 }

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 pub use exclusions::Exclusions;
 pub use file::is_in_a_store;
+use foldhash::HashSetExt;
 pub use forks::{Gathered, drop_repeats};
 pub use health::Health;
 pub use memories::{MEMORY_SOURCE, Memory, Projects, memories};
@@ -32,8 +33,8 @@ use crate::sources::{self, Home, Reach, SOURCES, Source, Transcript};
 pub struct Catalog<'a> {
     pub context: &'a Context,
     pub transcripts: Vec<Transcript>,
-    /// Those of every transcript found, whatever has been dropped since.
-    all_ids: Vec<String>,
+    /// Those of every transcript found, whatever has been dropped since, a line each.
+    all_ids: String,
     /// The folder that `narrow` kept.
     pub project: Option<String>,
     /// Project paths by their hash, gathered on first need.
@@ -59,7 +60,7 @@ impl<'a> Catalog<'a> {
         let unnamed = || SOURCES.into_iter().filter(|source| source.reach <= reach).collect();
         let sources = source.map(sources::by_name).transpose()?.map_or_else(unnamed, |source| vec![source]);
         let transcripts = discover(context, &sources);
-        let all_ids = transcripts.iter().map(|transcript| transcript.id.clone()).collect();
+        let all_ids = transcripts.iter().flat_map(|transcript| [&transcript.id, "\n"]).collect();
         let mut catalog = Catalog { context, transcripts, all_ids, project: None, hashed_projects: OnceCell::new() };
         catalog.drop_excluded()?;
         Ok(catalog)
@@ -75,6 +76,16 @@ impl<'a> Catalog<'a> {
             self.project = Some(folder);
         }
         Ok(())
+    }
+}
+
+impl Drop for Catalog<'_> {
+    /// The answer need not wait while thousands of transcripts are freed.
+    fn drop(&mut self) {
+        if self.transcripts.len() >= 500 {
+            let transcripts = std::mem::take(&mut self.transcripts);
+            rayon::spawn(|| drop(transcripts));
+        }
     }
 }
 
@@ -110,9 +121,11 @@ fn discover(context: &Context, sources: &[&'static Source]) -> Vec<Transcript> {
         found.iter_mut().for_each(|transcript| transcript.host.clone_from(&root.host));
         found
     };
-    let mut transcripts: Vec<Transcript> = roots.par_iter().with_max_len(1).flat_map_iter(find).collect();
+    let mut found = roots.par_iter().with_max_len(1).map(find).collect::<Vec<_>>().into_iter();
+    let mut transcripts = found.next().unwrap_or_default();
+    found.for_each(|more| transcripts.extend(more));
     // Of equal ids the first is kept: a source gives its best copy first.
-    let mut seen = foldhash::HashSet::default();
+    let mut seen = foldhash::HashSet::with_capacity(transcripts.len());
     let is_first: Vec<bool> = transcripts.iter().map(|it| seen.insert((it.source.name, &it.host, &it.id))).collect();
     let mut is_first = is_first.into_iter();
     transcripts.retain(|_| is_first.next().unwrap_or(true));

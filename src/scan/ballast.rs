@@ -23,15 +23,8 @@ impl Ballast {
 
     /// Adds the rest of the document to `kept`. A damaged one is added whole, so that its damage shows.
     pub fn strip(&self, document: &[u8], kept: &mut Vec<u8>) {
-        let mut gaps = Vec::new();
-        if document.len() < WORTH_FROM
-            || matches!(self, Ballast::Under([]))
-            || self.walk(&mut Peek::at(document), DEPTH_LIMIT, document.len(), &mut gaps).is_none()
-        {
-            gaps.clear();
-        }
+        let (gaps, mut start) = (self.gaps(document), 0);
         kept.reserve(document.len() - gaps.iter().map(|gap| gap.len() - STAND_IN.len()).sum::<usize>());
-        let mut start = 0;
         for gap in gaps {
             kept.extend_from_slice(&document[start..gap.start]);
             kept.extend_from_slice(STAND_IN);
@@ -45,6 +38,14 @@ impl Ballast {
         let mut peek = Peek::at(text);
         Ballast::NONE.walk(&mut peek, DEPTH_LIMIT, text.len(), &mut Vec::new())?;
         Some(text.len() - peek.rest().len())
+    }
+
+    fn gaps(&self, document: &[u8]) -> Vec<Range<usize>> {
+        let mut gaps = Vec::new();
+        let is_walked = document.len() >= WORTH_FROM
+            && !matches!(self, Ballast::Under([]))
+            && self.walk(&mut Peek::at(document), DEPTH_LIMIT, document.len(), &mut gaps).is_some();
+        if is_walked { gaps } else { Vec::new() }
     }
 
     /// Steps over the value at the cursor, in a document of this `length`.

@@ -18,7 +18,7 @@ const VALUE_LIMIT: usize = 4_000_000;
 const SALVAGE_ATTEMPTS: usize = 32;
 
 thread_local! {
-    static SPARE_PARSERS: RefCell<Vec<Box<Parser>>> = const { RefCell::new(Vec::new()) };
+    static SPARE_PARSERS: RefCell<Vec<Parser>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A value on simd-json's tape. Whatever is missing or of another type reads as empty, so that a decoder can
@@ -83,9 +83,9 @@ fn first_object(text: &[u8]) -> Option<Range<usize>> {
 }
 
 fn parse_strictly<T>(document: &[u8], ballast: &Ballast, read: &mut dyn FnMut(Json) -> Option<T>) -> Option<T> {
-    let fresh = || Box::new(Parser { copy: Vec::new(), buffers: Buffers::default(), tape: Tape(Vec::new()) });
+    let fresh = || Parser { copy: Vec::new(), buffers: Buffers::default(), tape: Tape(Vec::new()) };
     let mut parser = SPARE_PARSERS.with_borrow_mut(Vec::pop).unwrap_or_else(fresh);
-    let Parser { copy, buffers, tape: spare_tape } = &mut *parser;
+    let Parser { copy, buffers, tape: spare_tape } = &mut parser;
     copy.clear();
     ballast.strip(document, copy);
     let length = copy.len();

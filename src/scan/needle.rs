@@ -17,12 +17,14 @@ const BY_FREQUENCY: &[u8] = b" \"etnasoirl\\dcu:,0p_mf-1h.2gb3456789y()=v/wk";
 pub struct Needle {
     /// In lower case.
     literal: Box<[u8]>,
+    /// Where in the literal the first of the rarest bytes is.
+    lead: usize,
     rarest: Rarest,
 }
 
-/// Three places in a literal, each with its byte.
+/// A byte, and two more with their distances from it. Starting at a byte lets probes share their first load.
 #[derive(Clone, Copy, Debug)]
-struct Rarest([(usize, u8); 3]);
+struct Rarest(u8, [(usize, u8); 2]);
 
 impl Needle {
     /// `literal` must not be empty.
@@ -30,14 +32,15 @@ impl Needle {
         let rarity = |byte: u8| match byte {
             // The first byte of a character is the same for a whole script.
             0xC0.. => 0,
-            byte => BY_FREQUENCY.iter().position(|it| *it == byte.to_ascii_lowercase()).unwrap_or(usize::MAX),
+            byte => BY_FREQUENCY.iter().position(|it| *it == byte).unwrap_or(usize::MAX),
         };
-        let mut places: Vec<(usize, u8)> = literal.bytes().take(REACH).enumerate().collect();
-        places.sort_by_key(|(_, byte)| std::cmp::Reverse(rarity(*byte)));
-        Needle {
-            literal: literal.to_ascii_lowercase().into_bytes().into(),
-            rarest: Rarest([0, 1, 2].map(|rank| places[rank % places.len()])),
-        }
+        let literal: Box<[u8]> = literal.to_ascii_lowercase().into_bytes().into();
+        let mut places: Vec<usize> = (0..literal.len().min(REACH)).collect();
+        places.sort_by_key(|at| std::cmp::Reverse(rarity(literal[*at])));
+        let mut rarest = [0, 1, 2].map(|rank| places[rank % places.len()]);
+        rarest.sort_unstable();
+        let [lead, others @ ..] = rarest;
+        Needle { lead, rarest: Rarest(literal[lead], others.map(|at| (at - lead, literal[at]))), literal }
     }
 
     pub fn is_in(&self, haystack: &[u8]) -> bool {
@@ -46,12 +49,15 @@ impl Needle {
 
     /// The first place where it starts and `accept` holds.
     pub fn find(&self, haystack: &[u8], mut accept: impl FnMut(usize) -> bool) -> Option<usize> {
-        probe::find(self.rarest, haystack, |at| self.starts(&haystack[at..]) && accept(at))
+        probe::find(self.rarest, haystack, |at| self.start(haystack, at).is_some_and(&mut accept))
+            .map(|at| at - self.lead)
     }
 
     /// Whether `accept` holds at some place where one of the needles starts, given with its place among them.
     pub fn any<const N: usize>(needles: [&Needle; N], haystack: &[u8], accept: impl Fn(usize, usize) -> bool) -> bool {
-        let is_accepted = |at: usize| (0..N).any(|place| needles[place].starts(&haystack[at..]) && accept(at, place));
+        let is_accepted = |at: usize| {
+            (0..N).any(|place| needles[place].start(haystack, at).is_some_and(|start| accept(start, place)))
+        };
         probe::find(needles.map(|needle| needle.rarest), haystack, is_accepted).is_some()
     }
 
@@ -77,10 +83,12 @@ impl Needle {
         false
     }
 
+    /// Where the literal starts, if it stands with its lead at `at`.
     #[inline]
-    fn starts(&self, text: &[u8]) -> bool {
-        text.len() >= self.literal.len()
-            && self.literal.iter().zip(text).all(|(wanted, byte)| *wanted == byte.to_ascii_lowercase())
+    fn start(&self, haystack: &[u8], at: usize) -> Option<usize> {
+        let start = at.checked_sub(self.lead)?;
+        let text = haystack[start..].get(..self.literal.len())?;
+        self.literal.iter().zip(text).all(|(wanted, byte)| *wanted == byte.to_ascii_lowercase()).then_some(start)
     }
 }
 
@@ -91,7 +99,9 @@ fn pass<const N: usize>(
     accept: &mut dyn FnMut(usize, Option<usize>) -> bool,
 ) -> bool {
     let is_accepted = |at: usize| {
-        needles.iter().any(|(label, needle)| needle.starts(&haystack[at..]) && accept(at, Some(*label)))
+        needles
+            .iter()
+            .any(|(label, needle)| needle.start(haystack, at).is_some_and(|start| accept(start, Some(*label))))
             || (pair.starts(&haystack[at..]) && accept(at, None))
     };
     probe::find((needles.map(|(_, needle)| needle.rarest), pair), haystack, is_accepted).is_some()
@@ -100,9 +110,7 @@ fn pass<const N: usize>(
 impl Probe for Rarest {
     #[inline(always)]
     fn differences<S: Simd>(self, simd: S, window: &Window) -> u8x64<S> {
-        let Rarest([a, b, c]) = self;
-        let (a, b, c) =
-            (shifted(simd, window, a.0) ^ a.1, shifted(simd, window, b.0) ^ b.1, shifted(simd, window, c.0) ^ c.1);
-        (a | b | c) & !CASE
+        let Rarest(lead, [(b_at, b), (c_at, c)]) = self;
+        (lead.differences(simd, window) | (shifted(simd, window, b_at) ^ b) | (shifted(simd, window, c_at) ^ c)) & !CASE
     }
 }

@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use super::Job;
 use crate::model::Time;
 
-/// Below this depth, threads share the walk. The walker's own threads take longer to start than most walks do.
-const SHARED_FROM: usize = 2;
+const BRANCHES_PER_THREAD: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -25,23 +24,35 @@ impl Entry {
     }
 }
 
-/// The regular files that are not empty, at most `depth` levels below `root`, in order of path.
+/// The regular files that are not empty, at most `depth` levels below `root`. Their order is the same on every run, and
+/// within a folder it is by name.
 ///
 /// `wanted` sees the name of each file, and of the file that a link leads to, so that a link cannot pass off
 /// another kind of file as a transcript.
-pub fn walk(root: &Path, depth: usize, job: &Job, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Entry> {
-    let (mut paths, branches) = list(root, depth.min(SHARED_FROM), false, job, &wanted);
-    if depth > SHARED_FROM {
-        let below = |branch: &PathBuf| list(branch, depth - SHARED_FROM, false, job, &wanted).0;
-        paths.par_extend(branches.par_iter().flat_map_iter(below));
+pub fn walk(root: &Path, mut depth: usize, job: &Job, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Entry> {
+    let (mut entries, mut branches) = (Vec::new(), vec![root.to_owned()]);
+    while depth > 0 && !branches.is_empty() {
+        // One level at a time, until there are enough branches to share out. The walker's own threads take longer to
+        // start than most walks do.
+        let levels = if branches.len() < BRANCHES_PER_THREAD * rayon::current_num_threads() { 1 } else { depth };
+        let below = |branch: &PathBuf| {
+            let (mut files, mut folders) = list(branch, levels, false, job, &wanted);
+            [&mut files, &mut folders]
+                .into_iter()
+                .for_each(|it| it.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str())));
+            (files.into_par_iter().with_min_len(128).filter_map(|path| describe(path, job)).collect(), folders)
+        };
+        let (files, folders): (Vec<Vec<Entry>>, Vec<_>) = branches.par_iter().with_max_len(1).map(below).unzip();
+        entries.extend(files.into_iter().flatten());
+        (branches, depth) = (folders.into_iter().flatten().collect(), depth - levels);
     }
-    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    let describe = |path: PathBuf| {
-        let metadata = fs::metadata(&path).inspect_err(|error| job.warn_io(error, &path)).ok()?;
-        let modified = metadata.modified().map_or(Time(i64::MAX), Time::from);
-        (metadata.len() > 0 && !job.is_cancelled()).then_some(Entry { path, bytes: metadata.len(), modified })
-    };
-    paths.into_par_iter().with_min_len(64).filter_map(describe).collect()
+    entries
+}
+
+fn describe(path: PathBuf, job: &Job) -> Option<Entry> {
+    let metadata = fs::metadata(&path).inspect_err(|error| job.warn_io(error, &path)).ok()?;
+    let modified = metadata.modified().map_or(Time(i64::MAX), Time::from);
+    (metadata.len() > 0 && !job.is_cancelled()).then_some(Entry { path, bytes: metadata.len(), modified })
 }
 
 /// The wanted files down to `depth`, and the folders at that depth. Following links costs every walk a look at each

@@ -11,6 +11,8 @@ use crate::model::{Kind, Kinds};
 use crate::scan::Needle;
 use crate::sources::Prefilter;
 
+const LONGEST_KEY: usize = 40;
+
 /// Passes every record whose text may have one of some terms.
 pub struct AnyTerm {
     /// For each term, the clauses that must all be there.
@@ -29,6 +31,15 @@ pub(super) struct ForScan<'a> {
     pub lookups: Mentions,
 }
 
+/// How much it takes to pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    FirstClause,
+    AllClauses,
+    /// Words such as `cache`, `token` and `session` are among the keys of nearly every record.
+    AllClausesBeyondKeys,
+}
+
 impl AnyTerm {
     pub fn new<'a>(terms: impl Iterator<Item = &'a Anchors> + Clone) -> Result<AnyTerm> {
         let escapes = Escapes::for_pieces(terms.clone().flatten().flatten());
@@ -45,11 +56,11 @@ impl AnyTerm {
     }
 
     pub fn may_be_in(&self, raw: &[u8]) -> bool {
-        self.wanted_may_be_in(raw, |_| true, usize::MAX)
+        self.wanted_may_be_in(raw, |_| true, Proof::AllClauses)
     }
 
-    /// Of each term, only the first `clauses` are looked for.
-    fn wanted_may_be_in(&self, raw: &[u8], wanted: impl Fn(usize) -> bool, clauses: usize) -> bool {
+    fn wanted_may_be_in(&self, raw: &[u8], wanted: impl Fn(usize) -> bool, proof: Proof) -> bool {
+        let clauses = if proof == Proof::FirstClause { 1 } else { usize::MAX };
         let has = |term: usize, known: usize| self.terms[term].iter().take(clauses).skip(known).all(|it| it.is_in(raw));
         let leads = self.leads.iter().filter(|(term, _)| wanted(*term)).map(|(term, needle)| (*term, needle));
         let mut unled = self.unled.iter().copied().filter(|term| wanted(*term)).peekable();
@@ -58,7 +69,9 @@ impl AnyTerm {
         }
         let mut tried = 0_u128;
         let accept = |at: usize, term: Option<usize>| match term {
-            Some(term) if tried & 1 << term != 0 => false,
+            Some(term) if tried & 1 << term != 0 || (proof == Proof::AllClausesBeyondKeys && ends_key(&raw[at..])) => {
+                false
+            }
             Some(term) => {
                 tried |= 1 << term;
                 has(term, 1)
@@ -81,7 +94,7 @@ impl Prefilter for ForScan<'_> {
     }
 
     fn passes_part_of(&self, lines: &[u8]) -> bool {
-        self.terms.wanted_may_be_in(lines, |_| true, 1)
+        self.terms.wanted_may_be_in(lines, |_| true, Proof::FirstClause)
     }
 
     fn passes(&self, kinds: Kinds, raw: &[u8]) -> bool {
@@ -89,7 +102,14 @@ impl Prefilter for ForScan<'_> {
         let in_conversation = kinds.meets(scan.conversation_kinds());
         let wanted = |term| in_conversation || (kinds.has(Kind::ToolOutput) && scan.reaches_output(term));
         // The result of a lookup is only known for one by its call.
-        self.terms.wanted_may_be_in(raw, wanted, usize::MAX)
+        self.terms.wanted_may_be_in(raw, wanted, Proof::AllClausesBeyondKeys)
             || (scan.any_reaches_output() && self.lookups.may_be_in(kinds, raw))
     }
+}
+
+/// Whether `text` starts with the rest of a JSON key.
+fn ends_key(text: &[u8]) -> bool {
+    let length =
+        text.iter().take(LONGEST_KEY).take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+    length > 0 && text[length..].starts_with(b"\":")
 }

@@ -56,7 +56,7 @@ struct Batch {
 #[derive(Default)]
 struct Helpers {
     batches_waiting: AtomicUsize,
-    tallies: Mutex<Vec<Tally>>,
+    tallies: Mutex<Vec<Box<[Tally]>>>,
 }
 
 /// The tallies, in order of `seq`, of the messages that `read` gives to the foreman.
@@ -69,7 +69,9 @@ pub fn gather<T>(scan: &Scan, read: impl FnOnce(&mut Foreman) -> T) -> (T, Vec<T
         foreman.own.count_batch(&foreman.batch);
         (result, foreman.own.tallies)
     });
-    tallies.extend(helpers.tallies.into_inner().unwrap_or_else(PoisonError::into_inner));
+    for batch in helpers.tallies.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        tallies.extend(batch);
+    }
     tallies.sort_unstable_by_key(|tally| (tally.seq, tally.kind, tally.term));
     (result, tallies)
 }
@@ -96,7 +98,7 @@ impl Foreman<'_, '_> {
         self.scope.spawn(move |_| {
             let mut counter = Counter::new(scan);
             counter.count_batch(&batch);
-            helpers.tallies.lock().unwrap_or_else(PoisonError::into_inner).extend(counter.tallies);
+            helpers.tallies.lock().unwrap_or_else(PoisonError::into_inner).push(counter.tallies.into());
             helpers.batches_waiting.fetch_sub(1, Relaxed);
         });
     }

@@ -52,6 +52,9 @@ struct LastLines {
 pub fn read<D: Decoder>(lines: &mut Lines, base: Seq, decoder: &mut D, reading: &mut Reading) -> io::Result<()> {
     let path = lines.path();
     let (mut damaged, ballast) = (0, reading.want.leaving_out(D::ballast(reading)));
+    if reading.want.span == Span::Whole {
+        lines.expect_all();
+    }
     lines.watch_for(D::OPENING.map(|(_, mark)| mark));
     let mut decode = |line: Line, decoder: &mut D, reading: &mut Reading| {
         let is_sound = each_record(line, ballast, |offset, record| {

@@ -13,6 +13,8 @@ pub const UNKNOWN_FORMAT: &str = "recorded in a format that this release does no
 #[derive(Clone, Copy)]
 pub struct Format {
     pub version: u64,
+    /// Whether `decode` may put words of its own among those of this line.
+    pub adds_words: fn(&[u8]) -> bool,
     /// Emits the call and the output that one record holds.
     pub decode: fn(Json, &mut Reading),
 }
@@ -38,7 +40,8 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
     const ENVELOPE: usize = 150;
 
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<'a> {
-        |_| Class::Holds(Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT)
+        let adds_words = self.0.adds_words;
+        move |line| if adds_words(line) { Class::Unknown } else { Class::Holds(Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT) }
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {

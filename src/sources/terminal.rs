@@ -15,7 +15,9 @@ pub static SOURCE: Source = Source {
     name: "terminal",
     full_name: "Terminal",
     roots: |home| vec![folder(home)],
-    find: |root, _, job| recorded::find(&SOURCE, Format { version: VERSION, decode }, root, job),
+    find: |root, _, job| {
+        recorded::find(&SOURCE, Format { version: VERSION, adds_words: may_have_failed, decode }, root, job)
+    },
     resume: &[],
     reach: Reach::Searches,
 };
@@ -95,6 +97,10 @@ fn peek(line: &[u8]) -> Option<(Time, bool)> {
     peek.skip_scalar()?;
     let started = Time::parse(str::from_utf8(peek.find("started")?.string()?).ok()?)?;
     Some((started, !matches!(peek.find("exit_code")?.rest(), [b'0' | b'n', ..])))
+}
+
+fn may_have_failed(line: &[u8]) -> bool {
+    peek(line).is_none_or(|(_, failed)| failed)
 }
 
 impl<'a> Command<'a> {

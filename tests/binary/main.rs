@@ -21,6 +21,7 @@ mod secrets;
 mod service;
 mod settings;
 mod setup;
+mod shortcuts;
 mod sources;
 mod stats;
 mod support;

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::sources::opencode;
 use crate::support::{Claude, Codex, Home, files_in, invariants, respell, time};
 
-const WORDS: [&str; 32] = [
+const WORDS: [&str; 34] = [
     "retry",
     "retries",
     "dying",
@@ -39,6 +39,8 @@ const WORDS: [&str; 32] = [
     "u001b",
     "->",
     "content",
+    "\"type\":",
+    "output",
     "re\x1b[1m\x1b[31mtry",
     "token=q7Zk2Xw9Rb4T",
 ];
@@ -49,8 +51,14 @@ fn text(rng: &mut Rng) -> String {
     (0..rng.usize(1..4)).flat_map(|_| [rng.choice(WORDS).unwrap(), rng.choice(GAPS).unwrap()]).collect()
 }
 
+/// Some are long enough for parts of their record to be left unparsed. In a sparse history, most files are skimmed.
+fn message(rng: &mut Rng, is_sparse: bool) -> String {
+    let filler = "z ".repeat([1, 1, rng.usize(1..80), 1500][rng.usize(..4)]);
+    if is_sparse && rng.u8(..4) > 0 { filler } else { filler + &text(rng) }
+}
+
 fn history(rng: &mut Rng) -> Home {
-    let home = Home::new();
+    let (home, is_sparse) = (Home::new(), rng.bool());
     let database = opencode::database(&home, "opencode.db");
     for number in 0..8 {
         let id = format!("s{number}");
@@ -58,7 +66,7 @@ fn history(rng: &mut Rng) -> Home {
             (Claude::new(&id, "/p").user("go"), Codex::new(&id, "/p", 1, json!({})).user("go"));
         let (mut gemini, mut parts) = (vec![json!({"sessionId": id}).to_string()], vec![opencode::said("user", "go")]);
         for turn in 0..rng.usize(1..6) {
-            let (said, output) = (text(rng), text(rng));
+            let (said, output) = (message(rng, is_sparse), message(rng, is_sparse));
             let tool = rng.choice(["bash", "bash", "mcp__x__get_session"]).unwrap();
             let (mut message, mut part) = (
                 json!({"id": format!("{id}-{turn}"), "timestamp": time(1, turn), "type": "gemini"}),
@@ -80,8 +88,7 @@ fn history(rng: &mut Rng) -> Home {
                     (claude, codex) =
                         (claude.call(tool, input.clone(), &output), codex.call(tool, input.clone(), &nested));
                     let result = json!([{"functionResponse": {"response": {"output": output}}}]);
-                    message["toolCalls"] =
-                        json!([{"id": format!("c{turn}"), "name": tool, "args": input, "result": result}]);
+                    message["toolCalls"] = json!([{"id": format!("c{turn}"), "name": tool, "args": input, "result": result, "resultDisplay": output}]);
                     part.1 = json!({"type": "tool", "callID": format!("c{turn}"), "tool": tool, "state": {"status": "completed", "input": input, "output": output}});
                 }
             }

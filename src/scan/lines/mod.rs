@@ -20,6 +20,8 @@ const BLOCK: usize = 256 << 10;
 const FIRST_BLOCK: usize = 8 << 10;
 /// The kernel copies a tenth faster when a byte has the same place in a cache line on both sides.
 const CACHE_LINE: usize = 64;
+/// What a thread keeps for reuse. Giant lines must not stay in a long-running server's memory.
+const SPARE_LIMIT: usize = 4 << 20;
 
 thread_local! {
     static SPARE_BUFFERS: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
@@ -83,6 +85,11 @@ impl<'a> Lines<'a> {
         self.end = end;
     }
 
+    /// The lines will probably be read to the end.
+    pub fn expect_all(&mut self) {
+        self.block = BLOCK;
+    }
+
     /// Has `mark` looked for in the same pass as the line feeds.
     pub fn watch_for(&mut self, mark: Option<Pair>) {
         self.mark = mark;
@@ -142,11 +149,15 @@ impl<'a> Lines<'a> {
     /// Its place among the unread bytes, of which the first `searched` have none.
     fn line_feed(&self, searched: usize, is_marked: &mut bool) -> Option<usize> {
         // A mark may have been cut in two by the end of the last read.
-        let from = searched.saturating_sub(probe::REACH);
-        let text = &self.buffer[self.unread.start + from..self.unread.end];
-        let Some(mark) = self.mark else { return probe::find(b'\n', text, |_| true).map(|at| from + at) };
+        let from = searched.saturating_sub(probe::REACH).max(1);
+        let (first, text) = self.buffer[self.unread.clone()].split_at_checked(from)?;
+        let mark = match self.mark {
+            _ if first[0] == b'\n' => return Some(0),
+            None => return probe::find(b'\n', text, |_| true).map(|at| from + at),
+            Some(mark) => mark,
+        };
         let ends_line = |at: usize| {
-            *is_marked |= text[at] != b'\n' && from + at > 0;
+            *is_marked |= text[at] != b'\n';
             text[at] == b'\n'
         };
         probe::find((b'\n', mark), text, ends_line).map(|at| from + at)
@@ -192,15 +203,17 @@ impl<'a> Lines<'a> {
         if matches!(self.input, Input::Plain(_)) && position >= self.size {
             return Ok(0);
         }
-        if self.buffer.len() < CACHE_LINE + held + self.block {
-            self.buffer.resize(CACHE_LINE + held + self.block, 0);
+        // Little is read past the last line that is wanted.
+        let block = (self.block as u64).min(self.end.abs_diff(position).saturating_add(FIRST_BLOCK as u64)) as usize;
+        if self.buffer.len() < CACHE_LINE + held + block {
+            self.buffer.resize(CACHE_LINE + held + block, 0);
         }
         let start = (self.offset as usize).wrapping_sub(self.buffer.as_ptr().addr()) % CACHE_LINE;
         if self.unread.start != start {
             self.buffer.copy_within(self.unread.clone(), start);
             self.unread = start..start + held;
         }
-        let read = self.input.read_at(&mut self.buffer[self.unread.end..][..self.block], position)?;
+        let read = self.input.read_at(&mut self.buffer[self.unread.end..][..block], position)?;
         // PowerShell saves text as UTF-16, in which a line feed is not one byte.
         if position == 0 && read > 1 && self.buffer[start..].starts_with(b"\xFF\xFE") && self.known_end().is_some() {
             self.input =
@@ -216,9 +229,10 @@ impl<'a> Lines<'a> {
 
 impl Drop for Lines<'_> {
     fn drop(&mut self) {
-        // One giant line must not stay in a long-running server's memory.
-        if self.buffer.capacity() <= 16 * BLOCK {
-            SPARE_BUFFERS.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.buffer)));
-        }
+        SPARE_BUFFERS.with_borrow_mut(|spare| {
+            if spare.iter().chain([&self.buffer]).map(Vec::capacity).sum::<usize>() <= SPARE_LIMIT {
+                spare.push(std::mem::take(&mut self.buffer));
+            }
+        });
     }
 }

@@ -6,12 +6,14 @@ use std::ops::{ControlFlow, Range};
 use memchr::memrchr;
 use rayon::prelude::*;
 
-use super::{BLOCK, Input, LINE_LIMIT, Line, Lines};
+use super::{Input, LINE_LIMIT, Line, Lines};
 use crate::scan::parallel;
 
 /// What one thread sifts at a time.
 const CHUNK: u64 = 1 << 20;
 const PARALLEL_FROM: u64 = 4 * CHUNK;
+/// What one thread skims at a time.
+const SKIMMED_CHUNK: u64 = 16 << 20;
 
 /// A sieve's answer. Weights are added up over all lines, kept or not.
 #[derive(Clone, Copy)]
@@ -66,17 +68,17 @@ impl Lines<'_> {
         let is_in = |chunk: Range<u64>| {
             let mut lines = Lines::over(Input::Plain(file.clone()), size, path, job);
             lines.enter(chunk)?;
-            lines.block = BLOCK;
+            lines.expect_all();
             lines.any_block_left(test)
         };
         if test(held) {
             return Ok(true);
         }
-        let starts: Vec<u64> = (start..end).step_by(PARALLEL_FROM as usize).collect();
+        let starts: Vec<u64> = (start..end).step_by(SKIMMED_CHUNK as usize).collect();
         if starts.len() < 2 {
             return if start < end { is_in(start..end) } else { Ok(false) };
         }
-        let answers = starts.par_iter().map(|&start| is_in(start..end.min(start + PARALLEL_FROM)));
+        let answers = starts.par_iter().map(|&start| is_in(start..end.min(start + SKIMMED_CHUNK)));
         answers.find_any(|answer| !matches!(answer, Ok(false))).unwrap_or(Ok(false))
     }
 
@@ -144,6 +146,7 @@ impl Lines<'_> {
     /// Sifts the lines that start in the chunk at `start`.
     fn keep(mut self, start: u64, end: u64, sieve: &Sieve) -> io::Result<Kept> {
         self.enter(start..end.min(start + CHUNK))?;
+        self.expect_all();
         let mut kept = Kept::default();
         while let Some(line) = self.next_line()? {
             let verdict = sieve(line);

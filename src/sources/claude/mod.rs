@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashSet, HashSetExt};
 use memchr::memmem::Finder;
+use rayon::prelude::*;
 
 use super::reading::{Reading, Span};
 use super::{Home, Source, Store, Transcript, jsonl};
@@ -47,19 +48,21 @@ fn roots(home: &Home) -> Vec<PathBuf> {
 
 fn find(root: &Path, _: &Home, job: &Job) -> Vec<Transcript> {
     let projects = root.join("projects");
-    let is_transcript = |name: &str| name.ends_with(".jsonl");
-    let files = scan::walk(&projects, 8, job, |name| is_transcript(name) || name.ends_with(".txt"));
-    let (files, spills): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_transcript(file.name()));
+    let mut files = scan::walk(&projects, 8, job, |name| name.ends_with(".jsonl") || name.ends_with(".txt"));
+    let is_spill = |file: &mut Entry| file.path.as_os_str().as_encoded_bytes().ends_with(b".txt");
+    let spills: Vec<_> = files.extract_if(.., is_spill).collect();
     let spill_folders: HashSet<&Path> = spills.iter().filter_map(|spill| spill.path.parent()).collect();
-    let mut found: Vec<_> = files.into_iter().filter_map(|file| describe(file, &projects, &spill_folders)).collect();
+    let mut found: Vec<_> =
+        files.par_iter().with_min_len(128).filter_map(|file| describe(file, &projects, &spill_folders)).collect();
     // `/branch` copies a subagent's file into the fork's folder. Of equal ids the first is kept, so it comes last.
-    let mut seen = HashSet::new();
-    let repeated: HashSet<String> = found.iter().filter(|t| !seen.insert(&t.id)).map(|t| t.id.clone()).collect();
-    found.sort_by_cached_key(|transcript| repeated.contains(&transcript.id) && is_branched_copy(transcript, job));
+    let (subagents, mut seen) = (found.iter().filter(|it| it.known.parent_id.is_some()), HashSet::new());
+    let repeated: HashSet<String> = subagents.filter(|it| !seen.insert(&it.id)).map(|it| it.id.clone()).collect();
+    let copies: Vec<_> = found.extract_if(.., |it| repeated.contains(&it.id) && is_branched_copy(it, job)).collect();
+    found.extend(copies);
     found
 }
 
-fn describe(file: Entry, projects: &Path, spill_folders: &HashSet<&Path>) -> Option<Transcript> {
+fn describe(file: &Entry, projects: &Path, spill_folders: &HashSet<&Path>) -> Option<Transcript> {
     let parts: Vec<_> = file.path.strip_prefix(projects).ok()?.iter().collect();
     let stem = file.name().strip_suffix(".jsonl")?;
     let agent = stem.strip_prefix("agent-");
@@ -73,7 +76,7 @@ fn describe(file: Entry, projects: &Path, spill_folders: &HashSet<&Path>) -> Opt
         .map(|_| projects.join(parts[0]).join(parent.unwrap_or(stem)).join("tool-results"))
         .filter(|folder| spill_folders.contains(folder.as_path()));
     let store = File { is_subagent: agent.is_some(), spill_folder };
-    let mut transcript = Transcript::new(&SOURCE, agent.unwrap_or(stem).to_owned(), std::slice::from_ref(&file), store);
+    let mut transcript = Transcript::new(&SOURCE, agent.unwrap_or(stem).to_owned(), std::slice::from_ref(file), store);
     transcript.known.parent_id = parent.map(str::to_owned);
     transcript.may_hide_parent = agent.is_some() && parent.is_none();
     Some(transcript)
@@ -147,5 +150,5 @@ pub fn folder_name(project: &str) -> String {
 }
 
 fn is_filed_under(path: &Path, project: &str) -> bool {
-    path.parent().is_some_and(|folder| folder.ends_with(folder_name(project)))
+    path.iter().nth_back(1).is_some_and(|folder| *folder == *folder_name(project))
 }

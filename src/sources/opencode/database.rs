@@ -15,7 +15,7 @@ use crate::sources::reading::{Reading, Span};
 use crate::sources::{Prefilter, Store, Transcript};
 
 const BUSY_TIMEOUT: Duration = Duration::from_millis(250);
-const CACHE_KILOBYTES: i32 = 400;
+const CACHE_KILOBYTES: i32 = 500;
 
 struct Database {
     path: PathBuf,
