@@ -24,8 +24,7 @@ impl Entry {
     }
 }
 
-/// The regular files that are not empty, at most `depth` levels below `root`. Their order is the same on every run, and
-/// within a folder it is by name.
+/// The regular files that are not empty, at most `depth` levels below `root`, in order of path.
 ///
 /// `wanted` sees the name of each file, and of the file that a link leads to, so that a link cannot pass off
 /// another kind of file as a transcript.
@@ -36,16 +35,16 @@ pub fn walk(root: &Path, mut depth: usize, job: &Job, wanted: impl Fn(&str) -> b
         // start than most walks do.
         let levels = if branches.len() < BRANCHES_PER_THREAD * rayon::current_num_threads() { 1 } else { depth };
         let below = |branch: &PathBuf| {
-            let (mut files, mut folders) = list(branch, levels, false, job, &wanted);
-            [&mut files, &mut folders]
-                .into_iter()
-                .for_each(|it| it.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str())));
+            let (mut files, folders) = list(branch, levels, false, job, &wanted);
+            files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
             (files.into_par_iter().with_min_len(128).filter_map(|path| describe(path, job)).collect(), folders)
         };
         let (files, folders): (Vec<Vec<Entry>>, Vec<_>) = branches.par_iter().with_max_len(1).map(below).unzip();
         entries.extend(files.into_iter().flatten());
         (branches, depth) = (folders.into_iter().flatten().collect(), depth - levels);
     }
+    // Each branch is in order already, so this only merges them.
+    entries.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     entries
 }
 
