@@ -37,6 +37,18 @@ QUESTIONS: list[tuple[str, str, dict[str, object], str]] = [
     ("stats", "get_stats", {}, RARE_WORD),
 ]
 
+# The commands that are no tool, timed with --commands. SESSION stands for the session that has the rare word.
+COMMANDS = [
+    ["show", "SESSION"],
+    ["export", "SESSION"],
+    ["export", "SESSION", "--format", "html"],
+    ["export", "--all"],
+    ["resume", "SESSION", "--print"],
+    ["context", "--project", "/home/dev/project0"],
+    ["doctor"],
+    ["setup"],
+]
+
 
 class Server:
     def __init__(self, command: list[str]) -> None:
@@ -132,6 +144,10 @@ def measure(binary: str, shape: str, options: argparse.Namespace) -> None:
         times = [statistics.median(run[place] for run in runs) * 1000 for place in (0, 1)]
         ratios = [statistics.median(run[place] / run[0] for run in runs) for place in (1, 2)]
         print(f"  {name:14}{times[0]:8.0f}{times[1]:8.0f}{ratios[0]:7.2f}{ratios[1]:7.2f}", flush=True)
+    for words in COMMANDS if options.commands else []:
+        command = [binary, "--home", str(home), *(word.replace("SESSION", session["session_id"]) for word in words)]
+        run = partial(subprocess.run, command, input=b"", capture_output=True, check=True, env={})
+        print(f"  {' '.join(words):38}{statistics.median(seconds(run) for _ in range(options.runs)) * 1000:8.0f} ms")
     print(f"  peak {server.peak_megabytes():.0f} MB; a cancelled scan stops in {server.milliseconds_to_stop():.0f} ms")
     server.process.kill()
 
@@ -141,6 +157,7 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("shapes", nargs="*", default=["mixed"], help=f"any of {', '.join(SHAPES)}")
     parser.add_argument("--only", action="append", help="only this question; may be repeated")
+    parser.add_argument("--commands", action="store_true", help="also time the commands that are no tool")
     parser.add_argument("--cold", action="store_true", help="drop the home from the page cache before each run")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1)

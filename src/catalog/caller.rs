@@ -25,14 +25,17 @@ impl Catalog<'_> {
     /// `None` if there is any doubt.
     fn caller(&self) -> Option<&Transcript> {
         let (caller, job) = (&self.context.caller, &self.context.job);
-        let mut local = self.transcripts.iter().filter(|transcript| transcript.host.is_none());
+        let matching = |is_match: &dyn Fn(&Transcript) -> bool| -> Vec<&Transcript> {
+            let local: Vec<_> = self.transcripts.iter().filter(|it| it.host.is_none() && is_match(it)).collect();
+            self.members_among(&local).into_iter().map(|(place, _)| local[place]).collect()
+        };
         if caller.call_id.is_some() || (caller.session_id.is_none() && !caller.traces.is_empty()) {
-            let recent: Vec<_> = local.clone().filter(|it| it.modified >= self.context.now.plus(-RECENT)).collect();
+            let recent = matching(&|it| it.modified >= self.context.now.plus(-RECENT));
             if let [only] = parallel::filter_map(&recent, job, |&it| awaits_answer(it, caller, job).then_some(it))[..] {
                 return Some(only);
             }
         }
-        local.find(|transcript| Some(&transcript.id) == caller.session_id.as_ref())
+        matching(&|it| Some(&it.id) == caller.session_id.as_ref()).first().copied()
     }
 }
 

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Catalog, repository_of};
 use crate::context::Context;
 use crate::model::path;
+use crate::sources::Span;
 
 pub struct Exclusions(GlobSet);
 
@@ -46,7 +47,7 @@ impl Exclusions {
 impl Catalog<'_> {
     pub(super) fn drop_excluded(&mut self) -> Result<()> {
         let Some(exclusions) = Exclusions::of(self.context)? else { return Ok(()) };
-        self.locate();
+        self.locate(Span::Opening);
         let mut verdicts = HashMap::default();
         let mut hidden = HashSet::default();
         for transcript in &self.transcripts {

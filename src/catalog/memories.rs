@@ -12,8 +12,8 @@ use super::projects::is_local_path;
 use super::{Catalog, Exclusions, roots};
 use crate::model::{Time, path};
 use crate::scan;
-use crate::sources::SOURCES;
 use crate::sources::memories::{self, Found, Owner};
+use crate::sources::{SOURCES, Span};
 
 /// Stands where a session's ref has its source.
 pub const MEMORY_SOURCE: &str = "memory";
@@ -88,7 +88,7 @@ pub fn memories(catalog: &Catalog, projects: &Projects, source: Option<&str>) ->
 impl Catalog<'_> {
     /// The projects of the local sessions that are left.
     pub fn projects(&mut self) -> Projects {
-        self.locate();
+        self.locate(Span::Project);
         self.transcripts.iter().filter(|it| it.host.is_none()).filter_map(|it| it.known.project.clone()).collect()
     }
 }

@@ -6,6 +6,7 @@ mod file;
 mod forks;
 mod health;
 mod lookup;
+mod membership;
 mod memories;
 mod outline;
 mod projects;
@@ -35,7 +36,7 @@ pub struct Catalog<'a> {
     pub transcripts: Vec<Transcript>,
     /// Those of every transcript found, whatever has been dropped since, a line each.
     all_ids: String,
-    /// The folder that `narrow` kept.
+    /// The folder of the project that was asked for.
     pub project: Option<String>,
     /// Project paths by their hash, gathered on first need.
     hashed_projects: OnceCell<HashMap<String, String>>,
@@ -68,13 +69,18 @@ impl<'a> Catalog<'a> {
 
     /// Drops what cannot be in the period, and what is not in the project.
     pub fn narrow(&mut self, project: Option<&str>, period: Period) -> Result<()> {
-        // A name is looked up among all projects, so that a quiet one is empty and not unknown.
-        let folder = project.map(|project| self.project_folder(project)).transpose()?;
-        self.transcripts.retain(|transcript| period.since.is_none_or(|since| transcript.modified >= since));
-        if let Some(folder) = folder {
-            self.keep_project(&folder);
-            self.project = Some(folder);
+        self.aim(project, period)?;
+        if self.project.is_some() {
+            self.drop_other_projects();
         }
+        Ok(())
+    }
+
+    /// Like `narrow`, but other projects' transcripts stay, unopened. `latest_in_project` and `drop_caller` pass them by.
+    pub fn aim(&mut self, project: Option<&str>, period: Period) -> Result<()> {
+        // A name is looked up among all projects, so that a quiet one is empty and not unknown.
+        self.project = project.map(|project| self.project_folder(project)).transpose()?;
+        self.transcripts.retain(|transcript| period.since.is_none_or(|since| transcript.modified >= since));
         Ok(())
     }
 }

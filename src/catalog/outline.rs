@@ -22,12 +22,12 @@ pub fn opening(transcript: &Transcript, job: &Job) -> Facts {
     transcript.read(Want::new(Kinds::NONE, Span::Opening), &mut |_: &Message| {}, job)
 }
 
-/// What is known of a transcript, with its project and parents.
-pub(super) fn place(transcript: &Transcript, job: &Job) -> Facts {
+/// What is known of a transcript, with its project, and its parents as far as `span` tells them.
+pub(super) fn placed(transcript: &Transcript, span: Span, job: &Job) -> Facts {
     if transcript.known.project.is_some() {
         return transcript.known.clone();
     }
-    let read = transcript.read(Want::new(Kinds::NONE, Span::Place), &mut |_: &Message| {}, job);
+    let read = transcript.read(Want::new(Kinds::NONE, span), &mut |_: &Message| {}, job);
     Facts {
         project: read.project,
         parent_id: read.parent_id,

@@ -6,29 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::{Catalog, Outline, discover, outline};
+use super::{Catalog, discover, outline};
 use crate::context::Context;
 use crate::model::{Facts, path};
 use crate::scan::{self, parallel};
-use crate::sources::{SOURCES, Transcript, project_hash};
+use crate::sources::{SOURCES, Span, project_hash};
 
 const CANDIDATES_SHOWN: usize = 20;
 
-/// A folder that sessions are asked for by.
-struct Folder {
-    /// Agents record either side of a link.
-    spellings: Vec<String>,
-    hashes: Vec<String>,
-    /// By project, and whether it is on this machine.
-    verdicts: HashMap<(String, bool), bool>,
-}
-
 impl Catalog<'_> {
-    /// Reads as much as it takes to put each transcript's project and parents in `known`.
-    pub fn locate(&mut self) {
+    /// Puts each transcript's project in `known`, and its parents as far as `span` tells them.
+    pub(super) fn locate(&mut self, span: Span) {
         let job = &self.context.job;
         let unknown = self.transcripts.par_iter_mut().filter(|it| it.known.project.is_none());
-        unknown.for_each(|transcript| transcript.known = outline::place(transcript, job));
+        unknown.for_each(|transcript| transcript.known = outline::placed(transcript, span, job));
         for place in 0..self.transcripts.len() {
             if self.transcripts[place].known.project.is_none() {
                 self.transcripts[place].known.project = self.project_of(&self.transcripts[place].known);
@@ -43,13 +34,13 @@ impl Catalog<'_> {
     }
 
     /// The folder that a `project_path` argument means.
-    pub fn project_folder(&mut self, asked: &str) -> Result<String> {
+    pub(super) fn project_folder(&mut self, asked: &str) -> Result<String> {
         if asked.trim_end_matches('/').contains(['/', '\\'])
             || matches!(asked.trim_end_matches('/'), "" | "." | ".." | "~")
         {
             return absolute(asked, self.context);
         }
-        self.locate();
+        self.locate(Span::Project);
         let projects: BTreeSet<&str> = self.transcripts.iter().filter_map(|it| it.known.project.as_deref()).collect();
         let named = |is_name: &dyn Fn(&str) -> bool| -> Vec<String> {
             let mut named: Vec<String> =
@@ -75,63 +66,6 @@ impl Catalog<'_> {
             }
             _ => bail!("`project_path`: several projects are named {asked:?}. Give one of: {}", listed(&found)),
         }
-    }
-
-    /// Keeps the sessions that ran in `folder`, below it, or in a git worktree of it.
-    pub(super) fn keep_project(&mut self, folder: &str) {
-        let mut folder = Folder::new(folder);
-        let glanced: Vec<_> = self.transcripts.par_iter().map(Transcript::project_at_a_glance).collect();
-        let mut glanced = glanced.into_iter();
-        self.transcripts
-            .retain(|it| glanced.next().flatten().is_none_or(|project| folder.holds(project, it.host.is_none())));
-        self.locate();
-        self.transcripts.retain_mut(|it| folder.takes(&mut it.known, it.host.is_none()));
-    }
-
-    /// The `count` latest of the main sessions that `keep_project` would keep, and that are `wanted`. Older ones are not
-    /// opened.
-    pub fn latest_in(&self, folder: &str, count: usize, mut wanted: impl FnMut(&Outline) -> bool) -> Vec<Outline<'_>> {
-        let (mut folder, job) = (Folder::new(folder), &self.context.job);
-        let main = self.transcripts.iter().filter(|transcript| transcript.known.parent_id.is_none());
-        outline::latest_of_batches(main, count, |batch| {
-            let mut placed = parallel::filter_map(batch, job, |&it| Some((it, outline::place(it, job))));
-            placed.retain_mut(|(transcript, known)| {
-                known.project = self.project_of(known);
-                known.parent_id.is_none() && folder.takes(known, transcript.host.is_none())
-            });
-            let mut outlines = parallel::filter_map(&placed, job, |(transcript, known)| {
-                let mut outline = Outline::read(transcript, job);
-                outline.facts.project.clone_from(&known.project);
-                Some(outline)
-            });
-            outlines.retain(|it| it.facts.is_session() && it.facts.parent_id.is_none() && wanted(it));
-            outlines
-        })
-    }
-}
-
-impl Folder {
-    fn new(folder: &str) -> Folder {
-        let real = Path::new(folder).canonicalize().map(|real| real.to_string_lossy().into_owned());
-        let spellings: Vec<String> = real.iter().map(String::as_str).chain([folder]).map(path::normalize).collect();
-        let hashes = spellings.iter().map(|spelling| project_hash(spelling)).collect();
-        Folder { spellings, hashes, verdicts: HashMap::new() }
-    }
-
-    /// A session that has only this folder's hash is given its path.
-    fn takes(&mut self, known: &mut Facts, is_local: bool) -> bool {
-        if let Some(place) = self.hashes.iter().position(|hash| Some(hash) == known.project_hash.as_ref()) {
-            known.project.get_or_insert_with(|| self.spellings[place].clone());
-        }
-        known.project.clone().is_some_and(|project| self.holds(project, is_local))
-    }
-
-    fn holds(&mut self, project: String, is_local: bool) -> bool {
-        let is_inside =
-            |project: &str| self.spellings.iter().any(|it| path::below(&path::normalize(project), it).is_some());
-        let verdict =
-            |(project, _): &(String, _)| is_inside(project) || (is_local && is_inside(&repository_of(project)));
-        *self.verdicts.entry((project, is_local)).or_insert_with_key(verdict)
     }
 }
 
@@ -172,7 +106,7 @@ fn hashed_projects(context: &Context) -> HashMap<String, String> {
     let quiet = scan::Job::default();
     let transcripts = discover(context, &SOURCES);
     let recorded = parallel::filter_map(&transcripts, &context.job, |transcript| match &transcript.known {
-        Facts { project: None, project_hash: None, .. } => outline::place(transcript, &quiet).project,
+        Facts { project: None, project_hash: None, .. } => outline::placed(transcript, Span::Project, &quiet).project,
         known => known.project.clone(),
     });
     let projects: BTreeSet<PathBuf> = recorded.into_iter().map(PathBuf::from).chain(std::env::current_dir()).collect();

@@ -21,7 +21,7 @@ pub enum Ballast {
 impl Ballast {
     pub const NONE: Ballast = Ballast::Under(&[]);
 
-    /// Adds the rest of the document to `kept`. A damaged one is added whole, so that its damage shows.
+    /// Adds the rest of the document to `kept`. One whose brackets and quotes don't pair up is added whole.
     pub fn strip(&self, document: &[u8], kept: &mut Vec<u8>) {
         let (gaps, mut start) = (self.gaps(document), 0);
         kept.reserve(document.len() - gaps.iter().map(|gap| gap.len() - STAND_IN.len()).sum::<usize>());
@@ -31,13 +31,6 @@ impl Ballast {
             start = gap.end;
         }
         kept.extend_from_slice(&document[start..]);
-    }
-
-    /// The length of the value that `text` starts with. Only its brackets and quotes are checked.
-    pub(super) fn length_of_value(text: &[u8]) -> Option<usize> {
-        let mut peek = Peek::at(text);
-        Ballast::NONE.walk(&mut peek, DEPTH_LIMIT, text.len(), &mut Vec::new())?;
-        Some(text.len() - peek.rest().len())
     }
 
     fn gaps(&self, document: &[u8]) -> Vec<Range<usize>> {

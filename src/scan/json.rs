@@ -65,11 +65,6 @@ pub fn salvage(line: &[u8]) -> Vec<Range<usize>> {
     records
 }
 
-/// Like `is_object`, but it may pass one that is damaged inside a string, and is several times faster.
-pub fn is_closed(text: &[u8]) -> bool {
-    Ballast::length_of_value(text) == Some(text.len()) || is_object(text)
-}
-
 /// Whether `text` is exactly one JSON object.
 pub fn is_object(text: &[u8]) -> bool {
     first_object(text).is_some_and(|object| text[object.end..].trim_ascii().is_empty())

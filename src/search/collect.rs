@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lookups::Lookups;
-use super::tally::{self, Counter, Tally};
+use super::tally::{self, Tallier, Tally};
 use super::{Scan, Search};
 use crate::catalog::{Gathered, Outline};
 use crate::model::{self, Body, Facts, Identity, Kind, Kinds, Message};
@@ -64,14 +64,14 @@ fn read_once<'t>(transcript: &'t Transcript, scan: &Scan, want: Want) -> Option<
 }
 
 fn title_tallies(facts: &Facts, transcript: &Transcript, scan: &Scan) -> Vec<Tally> {
-    let mut counter = Counter::new(scan);
+    let mut tallier = Tallier::new(scan);
     if let Some(title) = &facts.title
         && is_title_in_period(title, facts, transcript, scan.search, scan.job)
     {
         let (time, identity) = (facts.started, Identity::ORIGINAL);
-        counter.count(&Message { seq: 0, position: 0, time, identity, body: Body::Reply(title) }, Kind::Title, title);
+        tallier.count(&Message { seq: 0, position: 0, time, identity, body: Body::Reply(title) }, Kind::Title, title);
     }
-    counter.tallies
+    tallier.tallies
 }
 
 /// A title stands for its whole session. Finding the session's end costs a read, so only a match asks for it.

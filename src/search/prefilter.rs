@@ -89,11 +89,11 @@ impl Prefilter for AnyTerm {
 }
 
 impl Prefilter for ForScan<'_> {
-    fn passes_some_of(&self, lines: &[u8]) -> bool {
+    fn passes_block(&self, lines: &[u8]) -> bool {
         self.terms.may_be_in(lines)
     }
 
-    fn passes_part_of(&self, lines: &[u8]) -> bool {
+    fn passes_fragment(&self, lines: &[u8]) -> bool {
         self.terms.wanted_may_be_in(lines, |_| true, Proof::FirstClause)
     }
 

@@ -116,6 +116,7 @@ fn rarities(sessions: &[Scanned], total: usize, terms: usize) -> Vec<f32> {
 
 /// The passage's score, and the best messages: that passage's best, and then the best of all others.
 fn best_passage(tallies: &mut [Tally], rarities: &[f32]) -> (f32, Vec<Hit>) {
+    // The title was counted last, and opens the session.
     tallies.rotate_right(tallies.iter().rev().take_while(|tally| tally.kind == Kind::Title).count());
     let weight = |tally: &Tally| saturated(weighted_count(tally), f32::from(tally.length) / TYPICAL_MESSAGE, MESSAGE_B);
     let weights: Vec<(usize, f32)> = tallies.iter().map(|tally| (usize::from(tally.term), weight(tally))).collect();

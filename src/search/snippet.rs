@@ -46,7 +46,7 @@ impl Ranked<'_> {
 impl Query {
     pub fn snippet(&self, recorded: &str, scrub: Scrub) -> Snippet {
         let text = composed(scrub.clean(recorded));
-        let window = window_around(&text, densest(&self.in_order(&text)));
+        let window = window_around(&text, densest(&self.occurrences(&text)));
         let words: Vec<&str> = text[window.clone()].split_whitespace().collect();
         let dots = |rest: &str| if rest.trim().is_empty() { "" } else { "..." };
         let text = format!("{}{}{}", dots(&text[..window.start]), words.join(" "), dots(&text[window.end..]));
@@ -55,12 +55,12 @@ impl Query {
 
     /// Where the terms are in text that has been cleaned, in order and never overlapping.
     pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
-        let mut ranges: Vec<_> = self.in_order(text).into_iter().map(|found| found.range).collect();
+        let mut ranges: Vec<_> = self.occurrences(text).into_iter().map(|found| found.range).collect();
         ranges.dedup_by(|next, kept| next.start < kept.end);
         ranges
     }
 
-    fn in_order(&self, text: &str) -> Vec<Found> {
+    fn occurrences(&self, text: &str) -> Vec<Found> {
         let mut found = Vec::new();
         self.find_in_clean(text, |_| true, &mut found);
         found

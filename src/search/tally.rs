@@ -31,15 +31,15 @@ pub struct Tally {
     pub is_near: bool,
 }
 
-pub struct Counter<'a> {
+pub struct Tallier<'a> {
     scan: &'a Scan<'a>,
     found: Vec<Found>,
     pub tallies: Vec<Tally>,
 }
 
-/// A counter that shares its work.
+/// Tallies messages itself, or shares them out.
 pub struct Foreman<'a, 'scope> {
-    own: Counter<'scope>,
+    own: Tallier<'scope>,
     bytes_seen: usize,
     batch: Batch,
     scope: &'a rayon::Scope<'scope>,
@@ -64,7 +64,7 @@ pub fn gather<T>(scan: &Scan, read: impl FnOnce(&mut Foreman) -> T) -> (T, Vec<T
     let helpers = Helpers::default();
     let (result, mut tallies) = rayon::in_place_scope(|scope| {
         let mut foreman =
-            Foreman { own: Counter::new(scan), bytes_seen: 0, batch: Batch::default(), scope, helpers: &helpers };
+            Foreman { own: Tallier::new(scan), bytes_seen: 0, batch: Batch::default(), scope, helpers: &helpers };
         let result = read(&mut foreman);
         foreman.own.count_batch(&foreman.batch);
         (result, foreman.own.tallies)
@@ -96,17 +96,17 @@ impl Foreman<'_, '_> {
         }
         helpers.batches_waiting.fetch_add(1, Relaxed);
         self.scope.spawn(move |_| {
-            let mut counter = Counter::new(scan);
-            counter.count_batch(&batch);
-            helpers.tallies.lock().unwrap_or_else(PoisonError::into_inner).push(counter.tallies.into());
+            let mut tallier = Tallier::new(scan);
+            tallier.count_batch(&batch);
+            helpers.tallies.lock().unwrap_or_else(PoisonError::into_inner).push(tallier.tallies.into());
             helpers.batches_waiting.fetch_sub(1, Relaxed);
         });
     }
 }
 
-impl<'a> Counter<'a> {
-    pub fn new(scan: &'a Scan<'a>) -> Counter<'a> {
-        Counter { scan, found: Vec::new(), tallies: Vec::new() }
+impl<'a> Tallier<'a> {
+    pub fn new(scan: &'a Scan<'a>) -> Tallier<'a> {
+        Tallier { scan, found: Vec::new(), tallies: Vec::new() }
     }
 
     pub fn count(&mut self, message: &Message, kind: Kind, text: &str) {

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use memchr::memmem;
 
 use super::reading::{Class, Reading, Span};
-use crate::model::{Kind, Seq};
+use crate::model::Seq;
 use crate::scan::{Ballast, Json, Line, Lines, Pair, json};
 
 pub const DAMAGED: &str = "damaged record: not valid JSON, nested over 1,024 deep, or of over 4 million values";
@@ -33,9 +33,9 @@ pub trait Decoder {
 
     fn decode(&mut self, record: Json, reading: &mut Reading);
 
-    /// Whether any line may be of the class `Elsewhere`.
-    fn has_output_elsewhere(&self) -> bool {
-        false
+    /// Whether all the text that this read wants is in the lines, where a prefilter sees it.
+    fn can_be_skimmed(&self, _: &Reading) -> bool {
+        true
     }
 
     /// The read has skipped ahead, past records that the decoder has not seen.
@@ -143,11 +143,10 @@ pub fn each_record(line: Line, ballast: &Ballast, mut each: impl FnMut(u64, Json
 
 /// Looking for a rare word in whole blocks is several times faster than going line by line.
 fn can_skim(lines: &mut Lines, decoder: &impl Decoder, reading: &Reading) -> io::Result<bool> {
-    let is_elsewhere = decoder.has_output_elsewhere() && reading.wants(Kind::ToolOutput);
-    let Some(prefilter) = reading.skimmer().filter(|_| !is_elsewhere) else {
+    let Some(prefilter) = reading.skimmer().filter(|_| decoder.can_be_skimmed(reading)) else {
         return Ok(false);
     };
-    Ok(!lines.any_block(&|block| prefilter.passes_some_of(block))?)
+    Ok(!lines.any_block(usize::MAX, &|block| prefilter.passes_block(block))?)
 }
 
 fn is_spliced<D: Decoder>(Line { bytes, is_marked, .. }: Line) -> bool {

@@ -17,7 +17,7 @@ pub static SOURCE: Source = Source {
     name: "mcp",
     full_name: "MCP calls",
     roots: |home| vec![folder(home)],
-    find: |root, _, job| recorded::find(&SOURCE, Format { version: VERSION, adds_words: |_| false, decode }, root, job),
+    find: |root, _, job| recorded::find(&SOURCE, Format { version: VERSION, adds_words: None, decode }, root, job),
     resume: &[],
     reach: Reach::Named,
 };

@@ -33,8 +33,8 @@ pub enum Span<'a> {
     Whole,
     /// Up to the first prompt.
     Opening,
-    /// No more of the opening than tells the project and the parents.
-    Place,
+    /// No more of the opening than tells the project.
+    Project,
     From(Seq),
     /// These messages, in increasing order.
     At(&'a [Seq]),
@@ -47,12 +47,12 @@ pub trait Prefilter: Sync {
     fn passes(&self, kinds: Kinds, raw: &[u8]) -> bool;
 
     /// False only if a session needs no reading for the sake of any of these records.
-    fn passes_some_of(&self, lines: &[u8]) -> bool {
+    fn passes_block(&self, lines: &[u8]) -> bool {
         self.passes(Kinds::MESSAGES, lines)
     }
 
     /// The same, where one message may be spread over these lines and others.
-    fn passes_part_of(&self, _lines: &[u8]) -> bool {
+    fn passes_fragment(&self, _lines: &[u8]) -> bool {
         true
     }
 }
@@ -106,7 +106,7 @@ impl Span<'_> {
     /// For a store that counts messages: whether the one that owns `seqs`, with `later` more after it, is wanted.
     pub(super) fn covers(self, seqs: Range<Seq>, later: u64) -> bool {
         match self {
-            Span::Whole | Span::Opening | Span::Place => true,
+            Span::Whole | Span::Opening | Span::Project => true,
             Span::From(seq) => seq < seqs.end,
             Span::At(wanted) => wanted.iter().any(|seq| seqs.contains(seq)),
             Span::Ending(bytes) => later <= Span::messages_in(bytes),
@@ -114,7 +114,7 @@ impl Span<'_> {
     }
 
     pub(super) fn is_at_start(self) -> bool {
-        matches!(self, Span::Opening | Span::Place)
+        matches!(self, Span::Opening | Span::Project)
     }
 
     pub(super) fn messages_in(bytes: u64) -> u64 {
@@ -180,7 +180,7 @@ impl<'a> Reading<'a> {
         self.facts.background
             || self.job.is_cancelled()
             || (!self.in_opening() && (self.want.span.is_at_start() || self.sink.is_done()))
-            || (self.want.span == Span::Place && self.facts.project.is_some())
+            || (self.want.span == Span::Project && self.facts.project.is_some())
     }
 
     /// What to look through the session with before decoding it, if that is wanted.

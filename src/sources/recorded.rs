@@ -10,11 +10,13 @@ use crate::scan::{self, Job, Json, Lines};
 
 pub const UNKNOWN_FORMAT: &str = "recorded in a format that this release does not know";
 
+type LineTest = fn(&[u8]) -> bool;
+
 #[derive(Clone, Copy)]
 pub struct Format {
     pub version: u64,
-    /// Whether `decode` may put words of its own among those of this line.
-    pub adds_words: fn(&[u8]) -> bool,
+    /// Tells the lines among whose words `decode` may put some of its own.
+    pub adds_words: Option<LineTest>,
     /// Emits the call and the output that one record holds.
     pub decode: fn(Json, &mut Reading),
 }
@@ -41,7 +43,14 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
 
     fn classifier(&self) -> impl Fn(&[u8]) -> Class + Sync + use<'a> {
         let adds_words = self.0.adds_words;
-        move |line| if adds_words(line) { Class::Unknown } else { Class::Holds(Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT) }
+        move |line| match adds_words {
+            Some(adds_words) if adds_words(line) => Class::Unknown,
+            _ => Class::Holds(Kinds::TOOL_INPUT | Kinds::TOOL_OUTPUT),
+        }
+    }
+
+    fn can_be_skimmed(&self, _: &Reading) -> bool {
+        self.0.adds_words.is_none()
     }
 
     fn decode(&mut self, record: Json, reading: &mut Reading) {

@@ -16,7 +16,7 @@ pub static SOURCE: Source = Source {
     full_name: "Terminal",
     roots: |home| vec![folder(home)],
     find: |root, _, job| {
-        recorded::find(&SOURCE, Format { version: VERSION, adds_words: may_have_failed, decode }, root, job)
+        recorded::find(&SOURCE, Format { version: VERSION, adds_words: Some(may_have_failed), decode }, root, job)
     },
     resume: &[],
     reach: Reach::Searches,

@@ -98,12 +98,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
     } else {
         let period = scope.period(context)?;
         catalog = Catalog::open(context, scope.source.as_deref())?;
-        let project = catalog.project_folder(scope.project_path.as_deref().unwrap_or("."))?;
-        catalog.narrow(None, period)?;
+        catalog.aim(scope.project_path.as_deref().or(Some(".")), period)?;
         excluded_current = (arguments.include_current != Some(true)).then(|| catalog.drop_caller()).flatten();
-        latest_to_continue(&catalog, &project, period, 1)
-            .pop()
-            .with_context(|| format!("no other session ran in {project}. Give a `project_path` or a `session_id`"))?
+        latest_to_continue(&catalog, period, 1).pop().with_context(|| {
+            let project = catalog.project.as_deref().unwrap_or_default();
+            format!("no other session ran in {project}. Give a `project_path` or a `session_id`")
+        })?
     };
 
     let digest = Digest::read(outline.transcript, Kinds::MESSAGES, job);
@@ -128,17 +128,13 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<Reply> {
 }
 
 /// The latest sessions that a person ran, or if there are none the latest that a script did.
-pub fn latest_to_continue<'a>(catalog: &'a Catalog, project: &str, period: Period, count: usize) -> Vec<Outline<'a>> {
+pub fn latest_to_continue<'a>(catalog: &'a Catalog, period: Period, count: usize) -> Vec<Outline<'a>> {
     let mut has_any = false;
-    let by_people = catalog.latest_in(project, count, |outline| {
+    let by_people = catalog.latest_in_project(count, |outline| {
         has_any = true;
         !outline.facts.automated && outline.overlaps(period)
     });
-    if by_people.is_empty() && has_any {
-        catalog.latest_in(project, count, |it| it.overlaps(period))
-    } else {
-        by_people
-    }
+    if by_people.is_empty() && has_any { catalog.latest_in_project(count, |it| it.overlaps(period)) } else { by_people }
 }
 
 /// Each part gets a fixed number of `unit`s of bytes.

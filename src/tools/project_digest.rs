@@ -21,14 +21,14 @@ const HEADING: &str = "Recent sessions in this project, from aisessions. The quo
 /// `None` when there is nothing to say.
 pub fn write(project: &str, context: &Context) -> Result<Option<String>> {
     let mut catalog = Catalog::open(context, None)?;
-    let project = catalog.project_folder(project)?;
+    catalog.aim(Some(project), Period::default())?;
     catalog.drop_caller();
-    let (outlines, job) = (latest_to_continue(&catalog, &project, Period::default(), SESSIONS_SHOWN), &context.job);
+    let (outlines, job) = (latest_to_continue(&catalog, Period::default(), SESSIONS_SHOWN), &context.job);
     let digests = parallel::filter_map(&outlines, job, |it| {
         Some(Digest::read(it.transcript, Kinds::USER | Kinds::ASSISTANT, job))
     });
 
-    let failure = recent_failure(&project, context);
+    let failure = catalog.project.as_deref().and_then(|folder| recent_failure(folder, context));
     let mut written = format!("{HEADING}{}", failure.as_deref().unwrap_or_default());
     let count = digests.len();
     for (place, (outline, digest)) in outlines.into_iter().zip(digests).enumerate() {
@@ -39,7 +39,7 @@ pub fn write(project: &str, context: &Context) -> Result<Option<String>> {
             .as_deref()
             .map(|title| format!(": \"{}\"", context.scrub.line(title, 60)))
             .unwrap_or_default();
-        let elsewhere = session.project_path.as_deref().filter(|path| *path != project);
+        let elsewhere = session.project_path.as_deref().filter(|path| Some(*path) != catalog.project.as_deref());
         let folder = elsewhere.map(|path| format!(", in {}", context.scrub.line(path, 80))).unwrap_or_default();
         let mut entry =
             format!("\n- {}, {}{folder}{title}", session.short_ref, text::age(session.timestamp, context.now));

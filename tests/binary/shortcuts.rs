@@ -144,3 +144,47 @@ fn linked_folders_are_entered_at_any_level() {
     }
     assert_eq!(home.hits("walrus"), 42);
 }
+
+#[test]
+fn a_handoff_leaves_out_its_caller_while_another_project_is_asking_too() {
+    let home = Home::new();
+    let asking = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "aisessions handoff"}});
+    Claude::new("earlier", "/a").user("go").save(&home);
+    for (id, project) in [("caller", "/a"), ("other", "/b")] {
+        Claude::new(id, project).on(2).user("go on").block(asking.clone()).save(&home);
+    }
+    let reply: Value = serde_json::from_str(&home.stdout(&["handoff", "--json", "-p", "/a"])).unwrap();
+    assert_eq!((&reply["session"]["id"], &reply["excluded_current"]), (&json!("earlier"), &json!("caller")));
+}
+
+#[test]
+fn a_fork_of_an_excluded_session_is_hidden_even_if_its_first_record_is_its_own() {
+    let home = Home::new();
+    let parent = Claude::new("parent", "/secret").user("walrus");
+    parent.save(&home);
+    let note = json!({"type": "user", "isMeta": true, "message": {"role": "user", "content": "Caveat"}});
+    Claude::new("fork", "/open").record(note).line(&parent.lines[0]).save(&home);
+    assert_eq!(home.hits("walrus"), 1);
+    home.write(".aisessions/settings.toml", "exclude = ['/secret']");
+    assert_eq!(home.hits("walrus"), 0);
+}
+
+#[test]
+fn a_gemini_session_survives_many_notices_and_a_zeroed_rewrite() {
+    let home = Home::new();
+    let said = |id: usize, kind: &str, text: &str| {
+        json!({"id": id.to_string(), "timestamp": time(1, id), "type": kind, "content": [{"text": text}]}).to_string()
+    };
+    let mut lines = vec![json!({"sessionId": "g"}).to_string()];
+    lines.extend((0..12).map(|id| said(id, "info", "update available")));
+    lines.extend([
+        said(12, "user", "go"),
+        said(13, "gemini", "walrus"),
+        said(13, "gemini", "walrus @").replace('@', "\0"),
+    ]);
+    home.write(".gemini/tmp/p/.project_root", "/p");
+    home.write(".gemini/tmp/p/chats/session-g.jsonl", lines.join("\n") + "\n");
+    assert_eq!(home.call("search_sessions", json!({"query": "heron"}))["searched"]["sessions"], 1);
+    assert_eq!(home.call("list_sessions", json!({}))["sessions"][0]["first_message"], "go");
+    assert_eq!(home.hits("walrus"), 1);
+}

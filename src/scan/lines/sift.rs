@@ -53,8 +53,8 @@ impl Lines<'_> {
     }
 
     /// Whether `test` holds for any block of the remaining lines. It moves nothing on, and so can't rule out a
-    /// compressed file.
-    pub fn any_block(&mut self, test: &(dyn Fn(&[u8]) -> bool + Sync)) -> io::Result<bool> {
+    /// compressed file. Nor does it rule out one with a line of over `longest` bytes.
+    pub fn any_block(&mut self, longest: usize, test: &(dyn Fn(&[u8]) -> bool + Sync)) -> io::Result<bool> {
         // The first read tells the encoding.
         if self.offset == 0 {
             self.fill()?;
@@ -69,7 +69,7 @@ impl Lines<'_> {
             let mut lines = Lines::over(Input::Plain(file.clone()), size, path, job);
             lines.enter(chunk)?;
             lines.expect_all();
-            lines.any_block_left(test)
+            lines.any_block_left(longest.min(LINE_LIMIT), test)
         };
         if test(held) {
             return Ok(true);
@@ -86,14 +86,14 @@ impl Lines<'_> {
         self.known_end().is_some_and(|end| end > self.offset + PARALLEL_FROM) && parallel::has_idle_threads()
     }
 
-    fn any_block_left(&mut self, test: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
+    fn any_block_left(&mut self, longest: usize, test: &dyn Fn(&[u8]) -> bool) -> io::Result<bool> {
         let mut searched = 0;
         while self.offset < self.end {
             let is_last = self.fill()? == 0;
             let held = &self.buffer[self.unread.clone()];
             let whole =
                 if is_last { held.len() } else { memrchr(b'\n', &held[searched..]).map_or(0, |at| searched + at + 1) };
-            if held.len() > LINE_LIMIT || test(&held[..whole]) {
+            if held.len() > longest || test(&held[..whole]) {
                 return Ok(true);
             }
             if is_last {

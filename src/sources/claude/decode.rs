@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::typed::{self, UserText};
 use super::{File, classify};
-use crate::model::{Body, Call, Identity, Origin, Seq, Usage, fingerprint};
+use crate::model::{Body, Call, Identity, Kind, Origin, Seq, Usage, fingerprint};
 use crate::scan::Ballast::{self, All, Under};
 use crate::scan::{Json, Pair};
 use crate::sources::reading::{Class, Reading};
@@ -46,8 +46,8 @@ impl<'a> jsonl::Decoder for Decoder<'a> {
         move |line| classify::classify(line, has_spills)
     }
 
-    fn has_output_elsewhere(&self) -> bool {
-        self.file.spill_folder.is_some()
+    fn can_be_skimmed(&self, reading: &Reading) -> bool {
+        self.file.spill_folder.is_none() || !reading.wants(Kind::ToolOutput)
     }
 
     fn ballast(reading: &Reading) -> &'static Ballast {

@@ -19,13 +19,17 @@ use crate::sources::reading::{Class, Reading, Span};
 /// Room in `seq` for one message's thoughts, text, calls and results.
 const STRIDE: Seq = 1000;
 const ENVELOPE: usize = 150;
-/// The first messages are always kept, since the first prompt is among them.
+/// This many messages at the start are always kept, since the first prompt is among them. Notices do not count.
 const OPENING: usize = 8;
 
 pub struct History {
     has_spills: bool,
     places: HashMap<u64, usize>,
     messages: Vec<Version>,
+    /// The places before this are the opening.
+    opening_end: usize,
+    /// How many more messages it takes.
+    opening_left: usize,
 }
 
 #[derive(Default)]
@@ -37,7 +41,7 @@ struct Version {
 
 impl History {
     pub fn new(has_spills: bool) -> History {
-        History { has_spills, places: HashMap::default(), messages: Vec::new() }
+        History { has_spills, places: HashMap::default(), messages: Vec::new(), opening_end: 0, opening_left: OPENING }
     }
 
     pub fn add_file(&mut self, path: &Path, reading: &mut Reading) -> io::Result<()> {
@@ -60,7 +64,7 @@ impl History {
         for (place, version) in self.messages.iter().enumerate() {
             reading.pass(version.weight);
             let (seq, later) = (place as Seq * STRIDE, (self.messages.len() - place - 1) as u64);
-            let is_covered = place < OPENING || reading.want.span.covers(seq..seq + STRIDE, later);
+            let is_covered = place < self.opening_end || reading.want.span.covers(seq..seq + STRIDE, later);
             if reading.facts.project.is_some() && (!is_covered || reading.is_done()) {
                 reading.facts.ends_in_gap = true;
                 continue;
@@ -88,7 +92,7 @@ impl History {
 
     /// Whether only the opening is wanted, and it has been read.
     fn has_opening(&self, reading: &Reading) -> bool {
-        reading.want.span.is_at_start() && self.messages.len() > OPENING && reading.facts.project.is_some()
+        reading.want.span.is_at_start() && self.messages.len() > self.opening_end && reading.facts.project.is_some()
     }
 
     /// Says whether the line was sound, as far as it was parsed.
@@ -111,7 +115,7 @@ impl History {
     fn may_take_unparsed(&self, line: &[u8], at_id: Option<Peek>) -> bool {
         let earlier = at_id.and_then(|mut peek| self.places.get(&fingerprint(peek.string()?)));
         line.trim_ascii_end().ends_with(b"}")
-            && (earlier.is_none_or(|place| self.messages[*place].raw.is_empty()) || json::is_closed(line))
+            && (earlier.is_none_or(|place| self.messages[*place].raw.is_empty()) || json::is_object(line))
     }
 
     fn add_record(&mut self, record: Json, raw: &[u8], reading: &mut Reading) {
@@ -142,8 +146,12 @@ impl History {
             return;
         }
         let class = peek.and_then(|peek| self.classify(peek, raw)).unwrap_or(Class::Unknown);
+        if place == self.opening_end && self.opening_left > 0 {
+            self.opening_end += 1;
+            self.opening_left -= usize::from(class != Class::Noise);
+        }
         let verdict = reading.want.judge(class, raw, ENVELOPE);
-        let keep = if place < OPENING || reading.facts.project.is_none() {
+        let keep = if place < self.opening_end || reading.facts.project.is_none() {
             // Where the project is unknown, any call may reveal it.
             verdict.keep || class != Class::Noise
         } else {
@@ -157,7 +165,7 @@ impl History {
         // What has fallen out of the ending need not be held.
         if let Span::Ending(bytes) = reading.want.span
             && let Some(old) = place.checked_sub(Span::messages_in(bytes) as usize + 1)
-            && old >= OPENING
+            && old >= self.opening_end
             && reading.facts.project.is_some()
         {
             self.messages[old].raw = Vec::new();

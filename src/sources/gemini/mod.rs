@@ -25,6 +25,9 @@ pub static SOURCE: Source = Source {
     reach: super::Reach::Everywhere,
 };
 
+/// A longer line may be a whole document, which a read takes a message at a time.
+const LONGEST_SKIMMED: usize = 4 << 20;
+
 struct Chat {
     /// Oldest first.
     files: Vec<Entry>,
@@ -122,7 +125,8 @@ impl Chat {
     /// Whether `skimmer` certainly passes nothing in a session of this many `bytes`.
     fn lacks(&self, skimmer: &dyn Prefilter, bytes: u64, job: &Job) -> bool {
         let lacks = |path: &Path| {
-            let passes = Lines::open(path, job).and_then(|mut it| it.any_block(&|block| skimmer.passes_part_of(block)));
+            let passes = Lines::open(path, job)
+                .and_then(|mut it| it.any_block(LONGEST_SKIMMED, &|block| skimmer.passes_fragment(block)));
             passes.is_ok_and(|passes| !passes)
         };
         // All of a project's sessions share the log, so a long one is not looked through for each.

@@ -155,7 +155,7 @@ impl Session {
         while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
             let raw = bytes(row, 0);
             job.count_read(raw.len());
-            if skimmer.passes_part_of(raw) || decode::is_spilled(raw) {
+            if skimmer.passes_fragment(raw) || decode::is_spilled(raw) {
                 return Ok(true);
             }
         }

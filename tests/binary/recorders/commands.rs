@@ -65,7 +65,7 @@ fn the_terminal_is_searched_but_only_listed_by_name() {
     let home = sample();
     Claude::new("agent", "/work/shop").user("hello").save(&home);
     assert_eq!((home.hits("walrus"), home.hits("deploy")), (1, 1));
-    assert_eq!(home.hits("\"exit 2\""), 1);
+    assert_eq!(home.hits("\"(exit 2)\""), 1);
     assert_eq!(home.call("get_session", json!({"session_id": "aaaa"}))["source"], "terminal");
     assert_eq!(each(&home.call("list_sessions", json!({}))["sessions"], "/id"), ["agent"]);
     let named = home.call("list_sessions", json!({"source": "terminal"}));
