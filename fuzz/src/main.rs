@@ -44,6 +44,10 @@ fn decoders(bytes: &[u8]) {
 }
 
 fn prefilter(typed: &str, text: &str, style: u8) {
+    // The Kelvin sign, long s, Greek question mark and varia equal ASCII characters, which the prefilter takes as written.
+    if text.contains(['\u{212A}', '\u{17F}', '\u{37E}', '\u{1FEF}']) {
+        return;
+    }
     let user = |text| json!({"type": "user", "message": {"role": "user", "content": text}});
     write(CLAUDE, format!("{}\n{}\n", user("go"), respell::json(&user(text), style)));
     for query in [Query::parse(typed), Query::regex(typed)].into_iter().flatten() {

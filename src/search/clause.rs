@@ -1,5 +1,7 @@
 //! Looking in undecoded JSON for any of a few pieces of text.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
@@ -9,6 +11,16 @@ use crate::scan::Needle;
 /// With more pieces than this, one pass of a regex beats a pass for each.
 const MOST_NEEDLES: usize = 4;
 const SHORTEST_PREFIX: usize = 3;
+
+/// Each character that normalising replaces with one other, and that one in lower case.
+static REPLACED: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+    let blocks = ['\u{340}'..='\u{387}', '\u{1F71}'..='\u{232A}', '\u{F900}'..='\u{FAD9}', '\u{2F800}'..='\u{2FA1D}'];
+    let replacement = |twin: char| match twin.nfc().collect::<Vec<_>>()[..] {
+        [normal] if normal != twin => Some((twin, normal.to_lowercase().next()?)),
+        _ => None,
+    };
+    blocks.into_iter().flatten().filter_map(replacement).collect()
+});
 
 pub enum Clause {
     Needles(Vec<Needle>),
@@ -26,7 +38,10 @@ impl Clause {
         }
         let spell = |c: char| match regex::escape(c.encode_utf8(&mut [0; 4])) {
             letter if c.is_ascii() => format!("(?i-u:{letter})"),
-            letter => format!("(?i:{letter}|{})", regex::escape(&c.nfd().collect::<String>())),
+            letter => {
+                let twins: String = twins(c).flat_map(|twin| ['|', twin]).collect();
+                format!("(?i:{letter}|{}{twins})", regex::escape(&c.nfd().collect::<String>()))
+            }
         };
         let patterns: Vec<String> = pieces.iter().map(|piece| piece.chars().map(spell).collect()).collect();
         Ok(Clause::Pattern(Regex::new(&patterns.join("|"))?))
@@ -53,5 +68,12 @@ pub fn shared_needle(pieces: &[String]) -> Option<Needle> {
 
 /// Apart from ASCII letter case, which a needle ignores.
 fn has_one_spelling(c: char) -> bool {
-    c.is_ascii() || (c.to_lowercase().eq([c]) && c.to_uppercase().eq([c]) && c.nfd().eq([c]))
+    c.is_ascii()
+        || (c.to_lowercase().eq([c]) && c.to_uppercase().eq([c]) && c.nfd().eq([c]) && twins(c).next().is_none())
+}
+
+/// The characters that normalising replaces with this one, such as Greek with oxia and compatibility ideographs.
+fn twins(c: char) -> impl Iterator<Item = char> {
+    let lower = c.to_lowercase().next();
+    REPLACED.iter().filter(move |(_, normal)| Some(*normal) == lower).map(|(twin, _)| *twin)
 }

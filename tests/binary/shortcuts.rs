@@ -75,6 +75,15 @@ fn a_word_that_is_also_a_key_is_found_where_it_was_said() {
 }
 
 #[test]
+fn a_character_is_found_in_each_form_that_unicode_holds_equal() {
+    let home = Home::new();
+    Claude::new("s", "/p").user("go").reply("καλ\u{1F71}").reply("\u{F9D1}月").reply("a\u{1FFD}b").save(&home);
+    for query in ["καλ\u{3AC}", "ΚΑΛ\u{386}", "καλ\u{1F71}", "\u{516D}月", "\u{F9D1}月", "a\u{B4}b"] {
+        assert_eq!(home.hits(query), 1, "{query}");
+    }
+}
+
+#[test]
 fn a_rare_phrase_is_found_across_the_parts_of_a_message() {
     let home = Home::new();
     let said = |id: usize, content: Value| json!({"id": id.to_string(), "timestamp": time(1, id), "type": "gemini", "content": content});
