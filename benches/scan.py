@@ -76,8 +76,8 @@ class Server:
     def milliseconds_to_stop(self) -> float:
         """From a cancellation until the process last uses the processor."""
         def busy() -> int:
-            tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
-            return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks)
+            # Linux's clock for a process's processor time, which counts its ended threads too.
+            return time.clock_gettime_ns(~self.process.pid << 3 | 2)
 
         call = {"name": "search_sessions", "arguments": {"query": "the", "in": ["tool_output"]}}
         self.send({"id": "long", "method": "tools/call", "params": call})

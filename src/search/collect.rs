@@ -22,7 +22,7 @@ pub fn read<'t>(transcript: &'t Transcript, scan: &Scan, prefilter: &dyn Prefilt
     }
     let want = Want {
         prefilter: Some(prefilter),
-        may_skim: scan.is_worth_skimming(),
+        may_skim: scan.is_worth_skimming(transcript),
         thorough: scan.search.thorough,
         ..Want::new(kinds, Span::Whole)
     };

@@ -34,6 +34,8 @@ use crate::sources::Transcript;
 
 /// A term that fewer sessions than this have in their conversation is looked for in tool output too.
 const RARE_BELOW: u32 = 10;
+/// A smaller session is soon read twice.
+const LARGE_BYTES: u64 = 16 << 20;
 
 pub struct Search<'a> {
     pub query: &'a Query,
@@ -73,16 +75,20 @@ struct Scan<'a> {
     counted: Mutex<HashSet<(usize, u64)>>,
     /// How many sessions so far have had no term, less three for each that had one.
     misses: AtomicI64,
+    /// Of all the sessions.
+    bytes: u64,
     job: &'a Job,
 }
 
 impl Search<'_> {
     pub fn run<'t>(&self, transcripts: &[&'t Transcript], job: &Job) -> Result<Results<'t>> {
         let sessions_with = self.query.terms.iter().map(|_| AtomicU32::new(0)).collect();
-        let scan = Scan { search: self, sessions_with, counted: Mutex::default(), misses: AtomicI64::new(0), job };
+        let bytes = transcripts.iter().map(|transcript| transcript.bytes).sum();
+        let scan =
+            Scan { search: self, sessions_with, counted: Mutex::default(), misses: AtomicI64::new(0), bytes, job };
         let prefilter =
             prefilter::ForScan { scan: &scan, terms: self.query.prefilter()?, lookups: lookups::Mentions::new() };
-        let order = scan_order(transcripts);
+        let order = scan_order(transcripts, bytes);
         let searched = Mutex::<Searched>::default();
         let matching = parallel::filter_map(&order, job, |transcript| {
             let scanned = collect::read(transcript, &scan, &prefilter)?;
@@ -141,8 +147,9 @@ impl Scan<'_> {
     }
 
     /// A file that turns out to have a term is read twice. And passing over tool output costs no more than a skim.
-    fn is_worth_skimming(&self) -> bool {
-        !self.search.thorough && self.any_reaches_output() && self.misses.load(Relaxed) >= 0
+    fn is_worth_skimming(&self, transcript: &Transcript) -> bool {
+        let is_likely_match = self.misses.load(Relaxed) < 0 || transcript.bytes > LARGE_BYTES.max(self.bytes / 2);
+        !self.search.thorough && self.any_reaches_output() && !is_likely_match
     }
 
     fn conversation_kinds(&self) -> Kinds {
@@ -152,10 +159,10 @@ impl Scan<'_> {
 
 /// A few small sessions go first, which shows cheaply what terms are common. Then the largest, so that the threads
 /// finish together.
-fn scan_order<'t>(transcripts: &[&'t Transcript]) -> Vec<&'t Transcript> {
+fn scan_order<'t>(transcripts: &[&'t Transcript], bytes: u64) -> Vec<&'t Transcript> {
     let mut order = transcripts.to_vec();
     order.sort_by_key(|transcript| transcript.bytes);
-    let mut allowance = order.iter().map(|transcript| transcript.bytes).sum::<u64>() / 10;
+    let mut allowance = bytes / 10;
     let small = order.iter().map_while(|it| allowance.checked_sub(it.bytes).map(|rest| allowance = rest)).count();
     order[small..].reverse();
     order
