@@ -30,6 +30,9 @@ use crate::context::Context;
 use crate::model::Period;
 use crate::sources::{self, Home, Reach, SOURCES, Source, Transcript};
 
+/// Fewer transcripts are freed sooner than another thread is woken.
+const FREED_LATER_FROM: usize = 500;
+
 /// Every way to a transcript starts here, so what the settings exclude is out of reach of all of them.
 pub struct Catalog<'a> {
     pub context: &'a Context,
@@ -88,7 +91,7 @@ impl<'a> Catalog<'a> {
 impl Drop for Catalog<'_> {
     /// The answer need not wait while thousands of transcripts are freed.
     fn drop(&mut self) {
-        if self.transcripts.len() >= 500 {
+        if self.transcripts.len() >= FREED_LATER_FROM {
             let transcripts = std::mem::take(&mut self.transcripts);
             rayon::spawn(|| drop(transcripts));
         }

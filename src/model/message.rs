@@ -1,6 +1,5 @@
 //! One thing that was said or done in a session.
 
-use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 use std::ops::{BitAnd, BitOr};
 
@@ -87,16 +86,6 @@ pub struct Usage {
 /// A hash that is the same on every run.
 pub fn fingerprint(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
-}
-
-/// Joins the pieces that are not empty with line breaks. One piece is not copied.
-pub fn join<'a, T: Into<Cow<'a, str>>>(pieces: impl IntoIterator<Item = T>) -> Cow<'a, str> {
-    let mut pieces = pieces.into_iter().map(Into::into).filter(|piece| !piece.is_empty());
-    let mut joined = pieces.next().unwrap_or_default();
-    for piece in pieces {
-        joined.to_mut().extend(["\n", &piece]);
-    }
-    joined
 }
 
 impl Message<'_> {

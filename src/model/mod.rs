@@ -5,10 +5,12 @@ mod message;
 pub mod path;
 mod reference;
 mod session;
+mod text;
 pub mod time;
 
 pub use call::{Call, Effect, Field, Touch};
-pub use message::{Body, IMAGE, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint, join};
+pub use message::{Body, IMAGE, Identity, Kind, Kinds, Message, Origin, Seq, Usage, fingerprint};
 pub use reference::Reference;
 pub use session::Facts;
+pub use text::{is_in, join};
 pub use time::{Period, Time};

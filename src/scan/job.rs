@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 type Problems = BTreeMap<String, BTreeMap<PathBuf, u64>>;
 
@@ -78,6 +78,6 @@ impl Job {
     }
 
     fn lock(&self) -> MutexGuard<'_, Problems> {
-        self.problems.lock().unwrap_or_else(PoisonError::into_inner)
+        super::parallel::lock(&self.problems)
     }
 }

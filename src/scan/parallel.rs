@@ -1,6 +1,7 @@
 //! Running one function over many items, in an order that the caller chooses.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
@@ -32,6 +33,11 @@ pub fn filter_map<'a, T: Sync, R: Send>(items: &'a [T], job: &Job, work: impl Fn
 /// Sharing out the work on one item has a cost, which only pays when some thread has no item of its own.
 pub fn has_idle_threads() -> bool {
     BUSY.load(Relaxed).max(1) < rayon::current_num_threads()
+}
+
+/// A panic on another thread is reported there, and does not also stop this one.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Busy {

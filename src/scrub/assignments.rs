@@ -10,6 +10,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::MASK;
 use super::names::{self, Holds};
 use super::secrets::{Secret, looks_random};
+use crate::model::is_in;
 
 const NAME_LIMIT: usize = 80;
 /// A value is judged by this much of it, so a text that is all names costs no more than its length times this.
@@ -98,7 +99,7 @@ pub fn is_placeholder(value: &str) -> bool {
         || value.contains(MASK)
         || (value.starts_with(['<', '{', '%', '[']) && value.ends_with(['>', '}', '%', ']', 's']))
         || ["your_", "your-", "your ", "xxx", "***", "..."].iter().any(opens_with)
-        || names::is_in(NOT_VALUES, value)
+        || is_in(NOT_VALUES, value)
 }
 
 /// `API key` is one name.

@@ -1,5 +1,7 @@
 //! Which names say that their value is a secret.
 
+use crate::model::is_in;
+
 /// Every such name has one of these in it.
 pub const KEYWORDS: [&str; 7] = ["pass", "pwd", "secret", "token", "key", "auth", "credential"];
 
@@ -81,8 +83,4 @@ pub fn words(name: &str) -> Vec<String> {
         last = c;
     }
     words
-}
-
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }

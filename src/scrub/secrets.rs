@@ -8,6 +8,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::triggers::Triggers;
 use super::{assignments, names};
+use crate::model::is_in;
 
 /// No rule looks further than this from its trigger.
 const REACH: usize = 32 << 10;
@@ -83,7 +84,7 @@ const RULES: [Rule; 26] = [
     key("cookie", &["cookie:"], r#"(?i:cookie): *([\w.-]+=[^\r\n"']{12,})"#),
     value("password", &["-u ", "--user "], r#"-(?:u|-user) +["']?[A-Za-z][\w.@-]*:([^\s"'/@:]*[^\s"'/@:a-z][^\s"']*)"#),
     value("password", &["curl "], r#"curl (?:[^\n|;]{0,200}? )?-(?:u|-user) +["']?[\w.@-]+:([^\s"']+)"#),
-    Rule { confirms: |value| !assignments::is_placeholder(value) && !names::is_in("rint rint0 rintf rune", value),
+    Rule { confirms: |value| !assignments::is_placeholder(value) && !is_in("rint rint0 rintf rune", value),
         ..exact("password", &["mysql", "sshpass"], r#"(?:mysql\w*(?: [^\n|;&]{0,200}?)? -p|sshpass -p ?)["']?([^\s"']{4,})"#) },
     value("password", &["docker login", "podman login"], r#"\w+ login(?: [^\n|;&]{0,200}?)? -p +["']?([^\s"']{4,})"#),
     value("password", &["identified by '", "password '"], r"(?i:identified by|password) '([^'\s]{4,})'"),

@@ -58,14 +58,18 @@ fn read_once<'t>(transcript: &'t Transcript, scan: &Scan, want: Want) -> Option<
         };
         transcript.read(want, &mut count, scan.job)
     });
+    if !facts.is_session() {
+        return None;
+    }
     tallies.extend(title_tallies(&facts, transcript, scan));
     tallies.shrink_to_fit();
-    facts.is_session().then_some(Scanned { transcript, facts, items: tallies })
+    Some(Scanned { transcript, facts, items: tallies })
 }
 
 fn title_tallies(facts: &Facts, transcript: &Transcript, scan: &Scan) -> Vec<Tally> {
     let mut tallier = Tallier::new(scan);
     if let Some(title) = &facts.title
+        && scan.conversation_kinds().has(Kind::Title)
         && is_title_in_period(title, facts, transcript, scan.search, scan.job)
     {
         let (time, identity) = (facts.started, Identity::ORIGINAL);

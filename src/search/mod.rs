@@ -92,7 +92,7 @@ impl Search<'_> {
         let searched = Mutex::<Searched>::default();
         let matching = parallel::filter_map(&order, job, |transcript| {
             let scanned = collect::read(transcript, &scan, &prefilter)?;
-            searched.lock().unwrap_or_else(PoisonError::into_inner).add(transcript, &scanned.facts);
+            parallel::lock(&searched).add(transcript, &scanned.facts);
             scan.count_session(&scanned.items);
             Some(scanned).filter(|scanned| !scanned.items.is_empty())
         });
@@ -134,7 +134,7 @@ impl Scan<'_> {
         let mut seen = 0_u128;
         for tally in tallies.iter().filter(|it| it.kind != Kind::ToolOutput && it.origin != Origin::Copied) {
             let term = usize::from(tally.term);
-            let is_new = || self.counted.lock().unwrap_or_else(PoisonError::into_inner).insert((term, tally.key));
+            let is_new = || parallel::lock(&self.counted).insert((term, tally.key));
             if seen & 1 << term == 0 && (tally.origin == Origin::Here || is_new()) {
                 self.sessions_with[term].fetch_add(1, Relaxed);
             }

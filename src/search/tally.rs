@@ -98,7 +98,7 @@ impl Foreman<'_, '_> {
         self.scope.spawn(move |_| {
             let mut tallier = Tallier::new(scan);
             tallier.count_batch(&batch);
-            helpers.tallies.lock().unwrap_or_else(PoisonError::into_inner).push(tallier.tallies.into());
+            parallel::lock(&helpers.tallies).push(tallier.tallies.into());
             helpers.batches_waiting.fetch_sub(1, Relaxed);
         });
     }

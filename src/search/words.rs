@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::is_combining_mark;
 
+use crate::model::is_in;
+
 pub const APOSTROPHES: [char; 4] = ['\'', '’', '‘', 'ʼ'];
 /// No ending that the stemmer takes off is longer.
 const LONGEST_ENDING: usize = 16;
@@ -28,7 +30,7 @@ thread_local! {
 pub fn is_stop_word(word: &str) -> bool {
     let is_lone_mark = word.len() == 1 && !word.starts_with(is_letter);
     let word = word.replace(APOSTROPHES, "'");
-    is_lone_mark || STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(&word))
+    is_lone_mark || is_in(STOP_WORDS, &word)
 }
 
 /// Text in a script that puts no spaces between words is not a word.

@@ -4,10 +4,9 @@ use anyhow::Result;
 use clap::Args;
 
 use super::events::style_of;
-use super::flags::{FilterFlags, LimitFlag, SelectionFlags};
+use super::flags::{FilterFlags, PageFlags, SelectionFlags};
 use crate::cli::console::{Console, note};
 use crate::output::text::{self, PLACE};
-use crate::tools::Paging;
 use crate::tools::logs::aggregate_logs::{self, Arguments, DIMENSIONS, Group, TOOL};
 
 const BAR_WIDTH: u64 = 40;
@@ -22,15 +21,12 @@ pub struct Count {
     #[command(flatten)]
     selection: SelectionFlags,
     #[command(flatten)]
-    rows: LimitFlag,
-    /// How many rows to skip
-    #[arg(long, value_name = "N")]
-    offset: Option<usize>,
+    page: PageFlags,
 }
 
 impl Count {
     pub fn run(self, console: &Console) -> Result<()> {
-        let paging = Paging { limit: self.rows.limit, offset: self.offset };
+        let paging = self.page.into();
         let (filter, selection) = (self.filter.into(), self.selection.into());
         let reply = aggregate_logs::run(&Arguments { group_by: self.by, filter, selection, paging }, &console.context)?;
         console.answer(&TOOL, &reply, |out| {

@@ -9,12 +9,11 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::{FilterFlags, LimitFlag, SelectionFlags};
+use super::flags::{FilterFlags, LimitFlag, PageFlags, SelectionFlags};
 use crate::cli::NOTHING_FOUND;
 use crate::cli::console::{Console, note};
 use crate::logs::Level;
 use crate::output::text::{self, BAD, BOLD, DIM, GOOD, PLACE};
-use crate::tools::Paging;
 use crate::tools::logs::{Row, Selection, get_context, recent_errors, search_logs, tail_logs};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
@@ -49,10 +48,7 @@ pub struct Errors {
     #[command(flatten)]
     selection: SelectionFlags,
     #[command(flatten)]
-    rows: LimitFlag,
-    /// How many to skip
-    #[arg(long, value_name = "N")]
-    offset: Option<usize>,
+    page: PageFlags,
 }
 
 #[derive(Args)]
@@ -117,7 +113,7 @@ impl Tail {
 
 impl Errors {
     pub fn run(self, console: &Console) -> Result<()> {
-        let paging = Paging { limit: self.rows.limit, offset: self.offset };
+        let paging = self.page.into();
         let arguments = recent_errors::Arguments { selection: self.selection.into(), paging };
         let reply = recent_errors::run(&arguments, &console.context)?;
         console.answer(&recent_errors::TOOL, &reply, |out| {

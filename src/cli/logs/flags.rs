@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use crate::tools::Paging;
 use crate::tools::logs::{Filter, Selection};
 
 #[derive(Args, Default)]
@@ -37,6 +38,21 @@ pub struct LimitFlag {
     /// How many to show, at most 500 [default: 100]
     #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true)]
     pub limit: Option<i64>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct PageFlags {
+    #[command(flatten)]
+    rows: LimitFlag,
+    /// How many rows to skip
+    #[arg(long, value_name = "N")]
+    offset: Option<usize>,
+}
+
+impl From<PageFlags> for Paging {
+    fn from(PageFlags { rows, offset }: PageFlags) -> Paging {
+        Paging { limit: rows.limit, offset }
+    }
 }
 
 impl From<SelectionFlags> for Selection {

@@ -4,9 +4,10 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::{Query, lock};
+use super::Query;
 use crate::logs::Level;
 use crate::model::Time;
+use crate::scan::parallel::lock;
 
 const HOUR: i64 = 60 * Time::MINUTE;
 

@@ -1,5 +1,7 @@
 //! Which words of a message say what went wrong, and which only tell one occurrence from the next.
 
+use crate::model::is_in;
+
 /// What follows one of these is a code.
 const BEFORE_CODE: &str = "status code errno error err exit exited signal sqlstate http";
 /// What follows one of these, or comes before a unit, is an id or an amount, even if it looks like an HTTP status.
@@ -48,8 +50,4 @@ fn is_name(word: &str) -> bool {
 
 fn has_digit(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_digit())
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }

@@ -10,8 +10,6 @@ mod pattern;
 mod repeats;
 mod sweep;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use count::Census;
 pub use cursor::Cursor;
 pub use fetch::Found;
@@ -69,8 +67,4 @@ impl Place {
     fn of(event: &Event, file: usize) -> Place {
         Place { time: event.time, file, offset: event.offset }
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Mutex;
 
-use super::{Direction, Place, Query, lock};
+use super::{Direction, Place, Query};
+use crate::scan::parallel::lock;
 
 impl Query<'_> {
     /// Up to `count` events beyond `from`, or from the very end, the nearest first.

@@ -7,9 +7,10 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 
 use super::gist::telling_words;
-use super::{Direction, Place, Query, lock};
+use super::{Direction, Place, Query};
 use crate::logs::Record;
 use crate::model::Time;
+use crate::scan::parallel::lock;
 
 /// Keeps memory bounded when no two errors are alike.
 const MOST_KINDS: usize = 200_000;

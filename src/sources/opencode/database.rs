@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rusqlite::{CachedStatement, Connection, OpenFlags, Row};
@@ -10,7 +10,7 @@ use rusqlite::{CachedStatement, Connection, OpenFlags, Row};
 use super::SOURCE;
 use super::decode::{self, Decoder, Role};
 use crate::model::{Kinds, Time};
-use crate::scan::{Entry, Job, json};
+use crate::scan::{Entry, Job, json, parallel};
 use crate::sources::reading::{Reading, Span};
 use crate::sources::{Prefilter, Store, Transcript};
 
@@ -99,7 +99,7 @@ fn sessions(connection: &Connection, database: &Arc<Database>, schema: Schema) -
 
 impl Database {
     fn with_connection<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> io::Result<T> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || parallel::lock(&self.idle);
         let reused = idle().pop();
         let connection = reused.map_or_else(|| open(&self.path), Ok).map_err(io::Error::other)?;
         // One snapshot for the whole session. In WAL mode a reader never blocks the writer.
